@@ -1,0 +1,8 @@
+name: talos-fleet
+description: Tenant Kubernetes clusters with Kamaji control planes and Talos workers
+runtime:
+  name: nodejs
+  options:
+    typescript: false
+main: dist/stacks/main.js
+stackConfigDir: stacks
