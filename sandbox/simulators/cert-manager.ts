@@ -1,0 +1,102 @@
+import { X509Certificate } from "node:crypto";
+import { generateKey, issue, type Identity, type KeyAlgorithm } from "../certificates";
+import { condition, fromBase64, secret, type KubeObject, type Secret } from "../kube/objects";
+import type { Store } from "../kube/store";
+import type { Simulator } from "./loop";
+
+type Issuer = KubeObject<{ selfSigned?: object; ca?: { secretName: string } }>;
+
+interface Certificate extends KubeObject {
+  spec: {
+    secretName: string;
+    issuerRef: { name: string };
+    commonName?: string;
+    dnsNames?: string[];
+    isCA?: boolean;
+    duration?: string;
+    usages?: string[];
+    privateKey?: { algorithm?: KeyAlgorithm; rotationPolicy?: string };
+  };
+}
+
+/** The key pair in a TLS Secret. */
+export function identityIn(source: Secret | undefined): Identity | undefined {
+  const { "tls.crt": cert, "tls.key": key } = source?.data ?? {};
+  return cert && key ? { cert: fromBase64(cert), key: fromBase64(key) } : undefined;
+}
+
+function signerOf(issuer: Issuer | undefined, store: Store): Identity | "self" | undefined {
+  if (!issuer?.spec?.ca) return issuer?.spec?.selfSigned && "self";
+  return identityIn(store.get("Secret", issuer.metadata.namespace, issuer.spec.ca.secretName));
+}
+
+function lifetimeSeconds({ duration = "2160h" }: Certificate["spec"]): number {
+  const units: Record<string, number> = { h: 3600, m: 60, s: 1 };
+  const parts = [...duration.matchAll(/([\d.]+)([hms])/g)];
+  return parts.reduce((sum, [, count, unit = ""]) => sum + Number(count) * (units[unit] ?? 0), 0);
+}
+
+/** Whether an issued certificate still says what its Certificate asks for. */
+function satisfies(pem: string, spec: Certificate["spec"]): boolean {
+  const issued = new X509Certificate(pem);
+  return (
+    issued.ca === (spec.isCA ?? false) &&
+    /^CN=(.*)$/m.exec(issued.subject ?? "")?.[1] === spec.commonName &&
+    (issued.subjectAltName ?? "") === (spec.dnsNames ?? []).map((name) => `DNS:${name}`).join(", ") &&
+    Math.abs((Date.parse(issued.validTo) - Date.parse(issued.validFrom)) / 1000 - lifetimeSeconds(spec)) <= 1
+  );
+}
+
+export const issuers: Simulator<Issuer> = {
+  kind: "Issuer",
+  async reconcile(issuer, { store }) {
+    const ready = signerOf(issuer, store) !== undefined;
+    const reason = ready ? "IsReady" : "ErrGetKeyPair";
+    await store.setStatus(issuer, { conditions: [condition(issuer, "Ready", ready, reason)] });
+  },
+};
+
+/** Issues real certificates. As with cert-manager, a Secret outlives its Certificate. */
+export const certificates: Simulator<Certificate> = {
+  kind: "Certificate",
+  async reconcile(certificate, { store, faults }) {
+    const { spec, metadata } = certificate;
+    const report = (ready: boolean, reason: string, message: string, rest: object = {}) => {
+      const state = {
+        ...condition(certificate, "Ready", ready, reason, message),
+        observedGeneration: metadata.generation,
+      };
+      return store.setStatus(certificate, { conditions: [state], ...rest });
+    };
+
+    let identity = identityIn(store.get("Secret", metadata.namespace, spec.secretName));
+    if (!identity || !satisfies(identity.cert, spec)) {
+      const signer = signerOf(store.get("Issuer", metadata.namespace, spec.issuerRef.name), store);
+      if (!signer || faults.hit("certificate-stalls", certificate)) {
+        await report(false, identity ? "SecretMismatch" : "DoesNotExist", `Waiting for issuer ${spec.issuerRef.name}`);
+        return;
+      }
+      const keptKey = spec.privateKey?.rotationPolicy === "Never" ? identity?.key : undefined;
+      identity = await issue({
+        commonName: spec.commonName,
+        hosts: spec.dnsNames,
+        isCA: spec.isCA,
+        usage: spec.usages?.includes("server auth") ? "server" : undefined,
+        seconds: lifetimeSeconds(spec),
+        key: keptKey ?? generateKey(spec.privateKey?.algorithm ?? "RSA"),
+        issuer: signer === "self" ? undefined : signer,
+      });
+      const ca = signer === "self" ? identity : signer;
+      const annotations = { "cert-manager.io/certificate-name": metadata.name };
+      const values = { "tls.crt": identity.cert, "tls.key": identity.key, "ca.crt": ca.cert };
+      const target = { namespace: metadata.namespace, name: spec.secretName, annotations };
+      await store.ensure(secret(target, values, "kubernetes.io/tls"));
+    }
+    const { validFrom, validTo } = new X509Certificate(identity.cert);
+    const time = (text: string) => new Date(text).toISOString().replace(".000", "");
+    await report(true, "Ready", "The certificate is up to date", {
+      notBefore: time(validFrom),
+      notAfter: time(validTo),
+    });
+  },
+};
