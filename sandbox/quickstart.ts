@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Sandbox } from "./index";
@@ -36,7 +36,7 @@ export function prepareStack(sandbox: Sandbox): void {
   });
   if (selected.status !== 0) {
     // A file from an earlier sandbox holds the salt of a passphrase that is gone.
-    if (existsSync(config)) rmSync(config);
+    rmSync(config, { force: true });
     pulumi(sandbox, "stack", "init", STACK, "--secrets-provider=passphrase");
   }
   const values = [`context=${sandbox.context}`, `kubeconfig=${sandbox.kubeconfig}`];
@@ -59,6 +59,6 @@ export async function quickstart(sandbox: Sandbox): Promise<boolean> {
     }
   }
   const ending = succeeded ? NEXT_STEPS : "pulumi up failed; its errors are above. The sandbox runs until `npm stop`.";
-  console.log(["", describeInventory(inventory), describeParts(sandbox.parts), ending].join("\n\n").slice(1));
+  console.log(`\n${describeInventory(inventory)}\n\n${describeParts(sandbox.parts)}\n\n${ending}`);
   return succeeded;
 }

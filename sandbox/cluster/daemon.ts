@@ -7,6 +7,7 @@ import { waitFor } from "../wait";
 export interface DaemonSpec {
   readonly program: string;
   readonly flags: Record<string, string | number | boolean>;
+  readonly env?: Record<string, string>;
   readonly log: string;
   /** @default ready as soon as it runs */
   readonly ready?: () => Promise<boolean>;
@@ -24,11 +25,13 @@ export class Daemon {
     const { program, flags, log, ready } = this.spec;
     const args = Object.entries(flags).map(([name, value]) => `--${name}=${value}`);
     const output = openSync(log, "a");
-    // An empty environment keeps the user's ETCD_*, KUBECONFIG and proxy settings out.
-    const child = spawn(program, args, { stdio: ["ignore", output, output], env: {} });
+    // A bare environment keeps the user's ETCD_*, KUBECONFIG and proxy settings out.
+    const env = { PATH: process.env.PATH, HOME: process.env.HOME, ...this.spec.env };
+    const child = spawn(program, args, { stdio: ["ignore", output, output], env });
     closeSync(output);
     this.child = child;
     await waitFor(basename(program), async () => {
+      if (this.child !== child) return true;
       if (!running(child)) throw this.failure();
       return (await ready?.()) ?? true;
     });

@@ -57,6 +57,8 @@ async function startEtcd(settings: Settings): Promise<string> {
   const peers = `http://127.0.0.1:${await freePort()}`;
   await new Daemon({
     program: programPath(settings.tools, "etcd"),
+    // Before 3.5, etcd starts on ARM only when told to.
+    env: process.arch === "arm64" ? { ETCD_UNSUPPORTED_ARCH: "arm64" } : {},
     log: join(logs, "etcd.log"),
     ready: () =>
       fetch(`${clients}/health`).then(

@@ -13,7 +13,8 @@ const FILES = {
     const pulumi = require("@pulumi/pulumi");
     const { RandomPassword } = require("@pulumi/random");
     const farewell = new pulumi.ResourceHook("farewell", () => pulumi.log.warn("the hook ran"));
-    const length = new pulumi.Config().requireNumber("length");
+    const length = new pulumi.Config().getNumber("length");
+    if (!length) throw new pulumi.RunError("no length is set");
     const options = { hooks: { beforeDelete: [farewell] } };
     exports.password = new RandomPassword("token", { length, upper: false, special: false }, options).result;
     exports.root = pulumi.runtime.getRootDirectory();`,
@@ -55,7 +56,7 @@ describe("the language host and random provider, under the real engine", functio
   after(() => rmSync(dir, { recursive: true, force: true }));
 
   it("shows a program's error", () => {
-    assert.match(pulumi("preview", "fails"), /Missing required configuration variable 'trial:length'/);
+    assert.match(pulumi("preview", "fails"), /no length is set/);
   });
 
   it("makes a password once, and keeps it secret", () => {
