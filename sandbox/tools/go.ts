@@ -14,8 +14,8 @@ const BUILDS = {
     linker: `-s -w -X github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=v${PULUMI_VERSION}`,
     minutes: 6,
   },
-  "pulumi-resource-kubernetes": { module: "kubernetes-provider", target: ".", linker: "-s -w", minutes: 11 },
-  "cluster-api-manager": { module: "cluster-api", target: "sigs.k8s.io/cluster-api", linker: "-s -w", minutes: 3 },
+  "pulumi-resource-kubernetes": { module: "kubernetes-provider", target: ".", linker: "-s -w", minutes: 12 },
+  "cluster-api-manager": { module: "cluster-api", target: "sigs.k8s.io/cluster-api", linker: "-s -w", minutes: 4 },
 };
 
 type GoProgram = keyof typeof BUILDS;

@@ -14,7 +14,8 @@ const FILES = {
     const { RandomPassword } = require("@pulumi/random");
     const farewell = new pulumi.ResourceHook("farewell", () => pulumi.log.warn("the hook ran"));
     const length = new pulumi.Config().getNumber("length");
-    if (!length) throw new pulumi.RunError("no length is set");
+    // Node 20.20 spins for a minute when the SDK colours a stack that has the SDK's own frames in it.
+    if (!length) throw Object.assign(new pulumi.RunError("no length is set"), { stack: undefined });
     const options = { hooks: { beforeDelete: [farewell] } };
     exports.password = new RandomPassword("token", { length, upper: false, special: false }, options).result;
     exports.root = pulumi.runtime.getRootDirectory();`,
