@@ -1,0 +1,94 @@
+/** An addon is a Flux HelmRelease on the management cluster that installs a chart into the tenant. */
+import type { Cluster } from "../cluster/resolve";
+import type { Images } from "../platform/images";
+import { ownMetadata } from "../services/controller";
+import { type Data, deepMerge, unlessEmpty } from "../values/data";
+import { kinds } from "../values/kinds";
+import { type Labels, type Manifest, manifest } from "../values/manifest";
+import { inClusterKubeconfigKey, secretNames } from "../values/names";
+import type { AddonSettings } from "./schema";
+
+export type AddonKey = keyof AddonSettings;
+
+/** The addons that have an `enabled` switch. */
+export type Switch = { [Key in AddonKey]: AddonSettings[Key] extends { enabled: boolean } ? Key : never }[AddonKey];
+
+export interface AddonContext {
+  readonly cluster: Cluster;
+  readonly addons: AddonSettings;
+  readonly images: Images;
+  /** Whether one of the tenant's pools has the role `ingress-nginx`. */
+  readonly hasIngressPool: boolean;
+}
+
+export interface Addon {
+  /** The HelmRelease is named `<cluster>-<name>`. */
+  readonly name: string;
+  /** The namespace inside the tenant. */
+  readonly namespace: string;
+  /** The switch that installs it. Without one it is always on. */
+  readonly when?: Switch;
+  /** Whose `valuesOverride` applies. */
+  readonly overrides?: Exclude<AddonKey, "gatewayAPI">;
+  /** Names of other addons. Those that are off are left out. */
+  readonly dependsOn?: readonly string[];
+  readonly values?: (context: AddonContext) => Data;
+  /** The chart, where its name is not the addon's. */
+  readonly chart?: string;
+  readonly releaseName?: string;
+  /** Retry a failed install in place. Flux otherwise uninstalls first, which would take the CNI or the classes away. */
+  readonly retryInPlace?: boolean;
+  /** Fields of the HelmRelease's spec that differ from the rest. */
+  readonly spec?: (context: AddonContext) => Data;
+}
+
+/** The addons of one profile, and how Flux finds their charts there. */
+export interface AddonSet {
+  readonly addons: readonly Addon[];
+  labels(cluster: Cluster): Labels;
+  /** The fields of a HelmRelease's spec that name the chart, and any objects that they refer to. */
+  source(addon: Addon, context: AddonContext): { spec: Data; objects?: Manifest[] };
+}
+
+export const enabledAddons = (set: AddonSet, { addons }: AddonContext): Addon[] =>
+  set.addons.filter(({ when }) => !when || addons[when].enabled);
+
+export function addonValues(addon: Addon, context: AddonContext): Data {
+  return deepMerge(
+    addon.values?.(context) ?? {},
+    addon.overrides ? context.addons[addon.overrides].valuesOverride : {},
+  );
+}
+
+export function addonManifests(set: AddonSet, context: AddonContext): Manifest[] {
+  const { cluster } = context;
+  const enabled = enabledAddons(set, context);
+  return enabled.flatMap((addon) => {
+    const source = set.source(addon, context);
+    const attempts = {
+      // Nodes may come much later, so there is no last attempt.
+      remediation: { retries: -1 },
+      strategy: addon.retryInPlace ? { name: "RetryOnFailure", retryInterval: "30s" } : undefined,
+    };
+    const dependsOn = (addon.dependsOn ?? [])
+      .filter((name) => enabled.some((other) => other.name === name))
+      .map((name) => ({ name: `${cluster.name}-${name}`, namespace: cluster.namespace }));
+    const release = manifest(kinds.HelmRelease, ownMetadata(cluster, addon.name, set.labels(cluster)), {
+      spec: {
+        ...source.spec,
+        kubeConfig: { secretRef: { name: secretNames(cluster).adminKubeconfig, key: inClusterKubeconfigKey } },
+        releaseName: addon.releaseName ?? addon.name,
+        targetNamespace: addon.namespace,
+        storageNamespace: addon.namespace,
+        interval: "5m0s",
+        timeout: "10m0s",
+        install: { createNamespace: addon.namespace === "kube-system" ? undefined : true, ...attempts },
+        upgrade: attempts,
+        dependsOn: unlessEmpty(dependsOn),
+        values: unlessEmpty(addonValues(addon, context)),
+        ...addon.spec?.(context),
+      },
+    });
+    return [...(source.objects ?? []), release];
+  });
+}

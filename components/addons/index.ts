@@ -1,0 +1,79 @@
+import { type Report, show } from "../checks/problems";
+import type { Profile } from "../platform/profile";
+import { dig, repeats } from "../values/data";
+import type { Manifest } from "../values/manifest";
+import { maxLabelLength } from "../values/names";
+import { type AddonContext, addonManifests, type AddonSet, enabledAddons, type Switch } from "./addon";
+import { cozystackAddons } from "./cozystack";
+import { isProxied, proxiedIngress } from "./proxied-ingress";
+import { ingressRole } from "./values";
+
+const sets: Record<Profile["name"], AddonSet> = { cozystack: cozystackAddons, generic: cozystackAddons };
+
+const setOf = ({ cluster }: AddonContext) => sets[cluster.platform.profile.name];
+
+const prerequisites: [Switch, Switch][] = [
+  ["hami", "gpuOperator"],
+  ["ouroboros", "ingressNginx"],
+];
+
+function checkIngress(context: AddonContext, report: Report): void {
+  if (!isProxied(context)) return;
+  const { hosts } = context.addons.ingressNginx;
+  for (const i of repeats(hosts))
+    report.at("hosts", i).error("duplicate", `${show(hosts[i])} is listed twice. Remove one.`);
+  if (!context.hasIngressPool) {
+    report
+      .at("enabled")
+      .warn(
+        "ingress-pool",
+        `No pool has the role ${ingressRole}, so nothing receives the traffic. Add it to one's roles.`,
+      );
+  }
+}
+
+/** @param report The tenant's. */
+export function checkAddons(context: AddonContext, report: Report): void {
+  const { addons, cluster } = context;
+  const at = report.at("addons");
+  for (const [addon, needed] of prerequisites) {
+    if (!addons[addon].enabled || addons[needed].enabled) continue;
+    at.at(addon, "enabled").error(
+      "addon-dependency",
+      `${addon} is on and needs ${needed}. Set addons.${needed}.enabled.`,
+    );
+  }
+  const { valuesOverride } = addons.ouroboros;
+  const watchesGateways = dig(valuesOverride.ouroboros ?? valuesOverride, "controller", "gatewayApi", "enabled");
+  if (addons.ouroboros.enabled && watchesGateways && !addons.gatewayAPI.enabled) {
+    at.at("ouroboros", "valuesOverride").error(
+      "addon-dependency",
+      "It turns on controller.gatewayApi, which crashes without the Gateway API's CRDs. Set addons.gatewayAPI.enabled.",
+    );
+  }
+  if (addons.monitoringAgents.enabled && !cluster.platform.monitoringNamespace) {
+    at.at("monitoringAgents", "enabled").error(
+      "addon-dependency",
+      "The agents are on and have nowhere to write. Set platform.monitoringNamespace.",
+    );
+  }
+  checkIngress(context, at.at("ingressNginx"));
+
+  // Flux labels what it installs with the name of the release.
+  const names = enabledAddons(setOf(context), context).map(({ name }) => `${cluster.name}-${name}`);
+  const longest = names.reduce((a, b) => (b.length > a.length ? b : a));
+  if (longest.length > maxLabelLength) {
+    const room = cluster.name.length - (longest.length - maxLabelLength);
+    report
+      .at("name")
+      .error(
+        "name-too-long",
+        `The addon ${show(longest)} must fit a label of ${maxLabelLength}. Use at most ${room} characters.`,
+      );
+  }
+}
+
+export const addonObjects = (context: AddonContext): Manifest[] => [
+  ...addonManifests(setOf(context), context),
+  ...proxiedIngress(context),
+];

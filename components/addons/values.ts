@@ -1,0 +1,71 @@
+/** Values for the public charts that hold on every profile. */
+import { roleLabel, ports, serviceNames, tenantDomain } from "../values/names";
+import type { Data } from "../values/data";
+import { dnsAddressOf } from "../values/network";
+import type { AddonContext } from "./addon";
+
+export const ingressRole = "ingress-nginx";
+export const ingressNodePorts = { http: 30000, https: 30001 };
+
+export function ciliumValues({ cluster, addons }: AddonContext): Data {
+  return {
+    // There is no kube-proxy, and the worker's hosts entry resolves this name.
+    k8sServiceHost: serviceNames(cluster)[0],
+    k8sServicePort: ports.apiServer,
+    routingMode: "tunnel",
+    enableIPv4Masquerade: true,
+    ipv4NativeRoutingCIDR: "",
+    ...(addons.gatewayAPI.enabled && { gatewayAPI: { enabled: true, enableAlpn: true }, envoy: { enabled: true } }),
+  };
+}
+
+export const corednsValues = ({ cluster }: AddonContext): Data => ({
+  service: { clusterIP: dnsAddressOf(cluster.network.services) },
+});
+
+export function certManagerValues({ addons }: AddonContext): Data | undefined {
+  if (!addons.gatewayAPI.enabled) return undefined;
+  const apiVersion = "controller.config.cert-manager.io/v1alpha1";
+  return { config: { apiVersion, kind: "ControllerConfiguration", enableGatewayAPI: true } };
+}
+
+export function ingressNginxValues({ addons, hasIngressPool }: AddonContext): Data {
+  const proxied = addons.ingressNginx.exposeMethod === "Proxied";
+  return {
+    fullnameOverride: "ingress-nginx",
+    controller: {
+      kind: "DaemonSet",
+      // Behind a load balancer it can run anywhere, so a tenant with no pool for it still gets its pods.
+      nodeSelector: proxied || hasIngressPool ? { [roleLabel(ingressRole)]: "" } : undefined,
+      service: proxied ? { enabled: true, type: "NodePort", nodePorts: ingressNodePorts } : undefined,
+      admissionWebhooks: addons.certManager.enabled ? undefined : { certManager: { enabled: false } },
+    },
+  };
+}
+
+export const ouroborosValues = ({ addons }: AddonContext): Data => ({
+  // This mode leaves the Corefile alone.
+  controller: {
+    mode: "coredns-import",
+    clusterDomain: tenantDomain,
+    gatewayApi: { enabled: addons.gatewayAPI.enabled },
+  },
+});
+
+export interface TenantStorageClass {
+  readonly infraStorageClass: string;
+  readonly default: boolean;
+}
+
+/** The classes offered inside the tenant, by name. `kubevirt` is an alias that old claims use. */
+export function tenantStorageClasses({ cluster }: AddonContext): Record<string, TenantStorageClass> {
+  const { storageClasses, profile } = cluster.platform;
+  const usual = profile.defaults.storageClass;
+  const offered =
+    storageClasses.length > 0 ? storageClasses.toSorted() : [usual || cluster.storageClass].filter(Boolean);
+  const preferred = [cluster.storageClass, usual].find((name) => offered.includes(name)) ?? offered[0];
+  return {
+    kubevirt: { infraStorageClass: cluster.storageClass, default: preferred === undefined },
+    ...Object.fromEntries(offered.map((name) => [name, { infraStorageClass: name, default: name === preferred }])),
+  };
+}

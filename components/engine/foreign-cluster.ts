@@ -1,0 +1,47 @@
+/** Links a pool to a control plane that something else owns. */
+import * as pulumi from "@pulumi/pulumi";
+import type { Cluster } from "../cluster/resolve";
+import type { ControlPlaneLink } from "../control-plane/component";
+import { readTokens } from "../identity/live";
+import { tokenNames, tokenProblem, type Tokens } from "../identity/tokens";
+import { ifReadable, unreadable } from "../live/cluster";
+import { secretNames } from "../values/names";
+import { type JoinArgs, stampJoinInputs } from "./join-stamp";
+import { settle } from "./outputs";
+import type { Scope } from "./scope";
+
+/** The cluster's tokens, which must be secrets. */
+export type TokenArgs = pulumi.Input<{ readonly [Name in keyof Tokens]: pulumi.Input<string> }>;
+
+export function linkForeignCluster(
+  scope: Scope,
+  cluster: Cluster,
+  tokens?: TokenArgs,
+  join?: JoinArgs,
+): ControlPlaneLink {
+  const read = async (): Promise<Partial<Tokens>> => {
+    const found = await ifReadable(readTokens(scope.live, cluster));
+    return found === unreadable ? {} : (found ?? {});
+  };
+  const current = pulumi.secret<Partial<Record<keyof Tokens, unknown>>>(tokens ?? scope.component.urn.apply(read));
+  const source = tokens ? "secrets" : `Secret ${cluster.namespace}/${secretNames(cluster).talos}`;
+  const complete = scope.hook(
+    "tokens",
+    async () => {
+      const found = await settle(current);
+      const problems = tokenNames.filter((name) => tokenProblem(name, found?.[name]));
+      if (problems.length > 0)
+        throw new Error(`${source} has no usable ${problems.join(", ")}. Pass the cluster's tokens as secrets.`);
+    },
+    { inPreview: false },
+  );
+  const { credentialsGeneration, tokens: generations } = cluster;
+  const name = `tokens-${credentialsGeneration}-${generations.bootstrapGeneration}-${generations.talosGeneration}`;
+  const stamp = scope.stamp(name, current, { hooks: { beforeCreate: [complete] } });
+  return {
+    cluster,
+    tokens: pulumi.secret(stamp.output as pulumi.Output<Tokens>),
+    join: stampJoinInputs(scope, cluster, [], join),
+    after: [...scope.resources],
+  };
+}

@@ -1,0 +1,98 @@
+import { type Catalog, resolveCatalog } from "../catalog/resolve";
+import { catalogSchema } from "../catalog/schema";
+import { type Finding, isError, type Problem, Report } from "../checks/problems";
+import { checkShape, withoutEchoes } from "../checks/shape";
+import { type Platform, resolvePlatform } from "../platform/resolve";
+import { platformSchema } from "../platform/schema";
+import { resolveTenant, type Tenant } from "../tenant/resolve";
+import { collisions } from "./collisions";
+import { readSources, type SourceFile } from "./files";
+import { limits } from "./limits";
+import { fleetTenantSchema } from "./schema";
+import { type Section, sortSections } from "./sections";
+import { parseDocuments } from "./yaml";
+
+export interface FleetTenant {
+  readonly tenant: Tenant;
+  readonly section: Section;
+}
+
+/** A checked fleet, with every pool resolved as if it were new. */
+export interface Fleet {
+  readonly platform: Platform;
+  readonly catalog?: Catalog;
+  readonly tenants: readonly FleetTenant[];
+}
+
+export interface LoadedFleet {
+  /** Absent if there is any error: a fleet with a tenant left out would delete that tenant. */
+  readonly fleet?: Fleet;
+  /** In order of file and line. */
+  readonly problems: Problem[];
+}
+
+/** Rules that judge a tenant by another section, and would mislead while that section is broken. */
+const leansOnCatalog = ["golden-in-catalog", "default-clone"];
+const leansOnPlatform = ["data-store", "oidc-unavailable", "instance-type"];
+
+function resolveFleet(sources: readonly SourceFile[], problems: Problem[]): Fleet {
+  const documents = sources.flatMap((source) => parseDocuments(source, problems));
+  const someUnread = problems.some(isError);
+  const sections = sortSections(documents, problems);
+  const muted = new Set<string>();
+  const record = (section: Section, findings: Finding[]) => {
+    for (const finding of withoutEchoes(findings)) if (!muted.has(finding.rule)) problems.push(section.locate(finding));
+  };
+  const resolveShared = <T>(section: Section | undefined, dependents: string[], resolve: (report: Report) => T) => {
+    const report = new Report();
+    const resolved = resolve(report);
+    if (section) record(section, report.findings);
+    const broken = report.findings.some(({ rule }) => ["type", "value", "required", "unknown-key"].includes(rule));
+    if (section ? broken : someUnread) for (const rule of dependents) muted.add(rule);
+    return resolved;
+  };
+
+  const platform = resolveShared(sections.platform, leansOnPlatform, (report) => {
+    const settings = checkShape(platformSchema, sections.platform?.value ?? {}, report);
+    return resolvePlatform(settings ?? platformSchema.parse({}), report);
+  });
+  const catalog = resolveShared(sections.catalog, leansOnCatalog, (report) => {
+    const settings = sections.catalog && checkShape(catalogSchema, sections.catalog.value, report);
+    return settings && resolveCatalog(settings, platform, report);
+  });
+
+  const excess = sections.tenants[limits.tenants];
+  if (excess) {
+    const message = `The fleet has ${sections.tenants.length} tenants, and the limit is ${limits.tenants}. Split it.`;
+    record(excess, [{ severity: "error", rule: "limit", path: [], message }]);
+    return { platform, catalog, tenants: [] };
+  }
+  const tenants = sections.tenants.flatMap((section) => {
+    const report = new Report();
+    const settings = checkShape(fleetTenantSchema, section.value, report);
+    const tenant = settings && resolveTenant(settings, { ...platform, ...settings.platform }, catalog, report);
+    record(section, report.findings);
+    return tenant ? [{ tenant, section }] : [];
+  });
+  collisions(
+    tenants.map(({ tenant }) => tenant),
+    (index) => tenants[index]!.section.place(),
+  ).forEach((findings, index) => record(tenants[index]!.section, findings));
+  return { platform, catalog, tenants };
+}
+
+/** Checks a fleet that is given as text. */
+export function parseFleet(sources: readonly SourceFile[], problems: Problem[] = []): LoadedFleet {
+  const fleet = resolveFleet(sources, problems);
+  problems.sort((a, b) => (a.file === b.file ? a.line! - b.line! : a.file! < b.file! ? -1 : 1));
+  return { fleet: problems.some(isError) ? undefined : fleet, problems };
+}
+
+/**
+ * Reads and checks a fleet: one YAML file, or a folder of them.
+ * @throws UnreadableFleet if the path cannot be read.
+ */
+export function loadFleet(path: string): LoadedFleet {
+  const problems: Problem[] = [];
+  return parseFleet(readSources(path, problems), problems);
+}

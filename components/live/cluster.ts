@@ -1,0 +1,187 @@
+/** The one module that talks to the management cluster without going through Pulumi's provider. */
+import { existsSync } from "node:fs";
+import * as http from "node:http";
+import * as https from "node:https";
+import { homedir } from "node:os";
+import { delimiter } from "node:path";
+import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { KubeConfig } from "@kubernetes/client-node";
+import { type Data, dig, digList, digText } from "../values/data";
+import type { Kind, Labels, Manifest, Metadata } from "../values/manifest";
+
+/** As the Kubernetes provider takes them. */
+export interface Connection {
+  /** A path, or the contents of a kubeconfig. By default `$KUBECONFIG` or `~/.kube/config`. */
+  readonly kubeconfig?: string;
+  readonly context?: string;
+  readonly cluster?: string;
+}
+
+export interface LiveObject extends Manifest {
+  readonly metadata: Metadata & {
+    readonly uid: string;
+    readonly resourceVersion: string;
+    readonly generation?: number;
+    readonly creationTimestamp: string;
+    readonly deletionTimestamp?: string;
+    readonly finalizers?: string[];
+    readonly ownerReferences?: { readonly kind: string; readonly name: string }[];
+  };
+}
+
+/** Where an object is. Cluster-wide kinds have no namespace. */
+export interface Address {
+  readonly name: string;
+  readonly namespace?: string;
+}
+
+/** The cluster did not answer, or refused. It never means that an object is absent. */
+export class ClusterError extends Error {
+  constructor(
+    message: string,
+    readonly status?: number,
+  ) {
+    super(message);
+  }
+}
+
+const timeoutMs = 20_000;
+const attempts = 3;
+
+function pathOf({ apiVersion, kind }: Kind, namespace?: string, name?: string): string {
+  const plural = `${kind.toLowerCase().replace(/s$/, "se").replace(/y$/, "ie")}s`;
+  const steps = [...(namespace ? ["namespaces", namespace] : []), plural, ...(name ? [name] : [])];
+  return `/${apiVersion.includes("/") ? "apis" : "api"}/${apiVersion}/${steps.map(encodeURIComponent).join("/")}`;
+}
+
+async function loadConfig({ kubeconfig, context, cluster }: Connection): Promise<KubeConfig> {
+  // Loading the client takes most of a second, which `validate` and `render` should not pay.
+  const { KubeConfig } = await import("@kubernetes/client-node");
+  const config = new KubeConfig();
+  try {
+    if (!kubeconfig) config.loadFromDefault();
+    else if (/^\s*\{|\n/.test(kubeconfig)) config.loadFromString(kubeconfig);
+    else {
+      const files = kubeconfig.split(delimiter).map((file) => file.replace(/^~(?=\/)/, homedir()));
+      for (const file of files.filter((candidate) => existsSync(candidate))) {
+        const part = new KubeConfig();
+        part.loadFromFile(file);
+        config.mergeConfig(part, Boolean(config.getCurrentContext()));
+      }
+    }
+  } catch {
+    // The parser's own message would quote the credentials.
+    throw new ClusterError("The kubeconfig cannot be read. Check it with `kubectl config view`.");
+  }
+  const name = context || config.getCurrentContext();
+  const chosen = config.getContextObject(name);
+  // With no kubeconfig at all, the client invents a context for localhost:8080.
+  if (!chosen || name === "loaded-context") {
+    throw new ClusterError(`The kubeconfig has no context ${JSON.stringify(context ?? "")}. Check the stack's config.`);
+  }
+  config.contexts = [{ ...chosen, cluster: cluster || chosen.cluster }];
+  config.setCurrentContext(name);
+  return config;
+}
+
+export class LiveCluster {
+  private config?: Promise<KubeConfig>;
+  private readonly agent = new https.Agent({ keepAlive: true, maxSockets: 16 });
+
+  /** Nothing is loaded or dialled until the first request. */
+  constructor(private readonly connection: () => Connection | Promise<Connection>) {}
+
+  /** Undefined if there is no such object, or no such kind. */
+  async get(kind: Kind, { namespace, name }: Address): Promise<LiveObject | undefined> {
+    return (await this.request("GET", pathOf(kind, namespace, name))) as LiveObject | undefined;
+  }
+
+  /** Without a namespace, from all. Empty if there is no such kind. */
+  async list(kind: Kind, namespace?: string, labels: Labels = {}): Promise<LiveObject[]> {
+    const labelSelector = Object.entries(labels)
+      .map((label) => label.join("="))
+      .join(",");
+    const list = await this.request(
+      "GET",
+      `${pathOf(kind, namespace)}?${new URLSearchParams({ labelSelector }).toString()}`,
+    );
+    return digList(list, "items").map((item) => ({ ...kind, ...(item as Data) }) as LiveObject);
+  }
+
+  /** A merge patch. An object that is gone is left so. */
+  async patch(kind: Kind, { namespace, name }: Address, patch: Data, subresource?: string): Promise<void> {
+    await this.request("PATCH", `${pathOf(kind, namespace, name)}${subresource ? `/${subresource}` : ""}`, patch);
+  }
+
+  /** Starts the deletion, and does not wait for finalizers. */
+  async delete(kind: Kind, { namespace, name }: Address): Promise<void> {
+    await this.request("DELETE", pathOf(kind, namespace, name), { propagationPolicy: "Background" });
+  }
+
+  /** The parsed answer, or undefined for 404. */
+  async request(method: "GET" | "POST" | "PATCH" | "DELETE", path: string, body?: Data): Promise<unknown> {
+    const config = await (this.config ??= Promise.resolve(this.connection()).then(loadConfig));
+    for (let attempt = 1; ; attempt++) {
+      const answer = await this.send(config, method, path, body).catch((error: Error) => error);
+      const passing = answer instanceof Error || answer.status === 429 || answer.status >= 500;
+      if (passing && attempt < attempts) await sleep(300 * attempt);
+      else if (answer instanceof Error)
+        throw new ClusterError(`The management cluster did not answer: ${answer.message}.`);
+      else if (answer.status === 404) return undefined;
+      else if (answer.status < 300) return answer.body;
+      else {
+        const why = digText(answer.body, "message") ?? `status ${answer.status}`;
+        throw new ClusterError(`The management cluster refused ${method} ${path}: ${why}.`, answer.status);
+      }
+    }
+  }
+
+  private async send(config: KubeConfig, method: string, path: string, body?: Data) {
+    const { server, proxyUrl } = config.getCurrentCluster() ?? { server: "" };
+    const url = new URL(server.replace(/\/$/, "") + path);
+    const payload = body ? JSON.stringify(body) : "";
+    const type = method === "PATCH" ? "application/merge-patch+json" : "application/json";
+    const headers = { Accept: "application/json", "Content-Type": type, "Content-Length": Buffer.byteLength(payload) };
+    const options: https.RequestOptions = { method, headers, signal: AbortSignal.timeout(timeoutMs) };
+    await config.applyToHTTPSOptions(options);
+    const secure = url.protocol === "https:";
+    // The client makes a new agent, and so a new TLS session, for every request.
+    if (secure && !proxyUrl) options.agent = this.agent;
+    const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
+      (secure ? https : http).request(url, options, resolve).on("error", reject).end(payload);
+    });
+    const raw = await text(response);
+    const isJson = response.headers["content-type"]?.includes("json");
+    return { status: response.statusCode!, body: isJson ? (JSON.parse(raw) as unknown) : undefined };
+  }
+}
+
+/** The result of a read, or `unreadable` where the caller can do without it. */
+export const unreadable = Symbol("unreadable");
+
+export async function ifReadable<T>(read: Promise<T>): Promise<T | typeof unreadable> {
+  try {
+    return await read;
+  } catch (error) {
+    if (error instanceof ClusterError) return unreadable;
+    throw error;
+  }
+}
+
+/** One key of a live Secret, decoded. */
+export function secretValue(secret: LiveObject | undefined, key: string): string | undefined {
+  const encoded = dig(secret, "data", key);
+  return typeof encoded === "string" ? Buffer.from(encoded, "base64").toString() : undefined;
+}
+
+/** Calls `look` until it returns something, and returns undefined once the time is up. */
+export async function poll<T>(seconds: number, look: () => Promise<T | undefined>): Promise<T | undefined> {
+  const start = Date.now();
+  for (;;) {
+    const found = await look();
+    const elapsed = Date.now() - start;
+    if (found !== undefined || elapsed >= seconds * 1000) return found;
+    await sleep(Math.min(5000, 250 + elapsed / 10));
+  }
+}

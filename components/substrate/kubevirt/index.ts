@@ -1,0 +1,28 @@
+import { digText } from "../../values/data";
+import { kinds } from "../../values/kinds";
+import { manifest } from "../../values/manifest";
+import { tenantLabels } from "../../values/names";
+import type { Substrate } from "../substrate";
+import { stampDefaults } from "./boot-disk";
+import { cloudController } from "./cloud-controller";
+import { csiController } from "./csi-controller";
+import { resolveMachine } from "./machine";
+
+export const kubevirt: Substrate = {
+  clusterKind: kinds.KubevirtCluster,
+  machineTemplateKind: kinds.KubevirtMachineTemplate,
+  serviceType: "ClusterIP",
+  workersArePods: true,
+  apiAddress: (service) => digText(service, "spec", "clusterIP"),
+  infrastructureCluster: (cluster) =>
+    manifest(kinds.KubevirtCluster, {
+      name: cluster.name,
+      namespace: cluster.namespace,
+      labels: tenantLabels(cluster),
+      // Stops the KubeVirt provider from making an API Service and SSH keys of its own.
+      annotations: { "cluster.x-k8s.io/managed-by": "kamaji" },
+    }),
+  stamp: stampDefaults,
+  resolveMachine,
+  controllers: (cluster, images) => [...cloudController(cluster, images), ...csiController(cluster, images)],
+};

@@ -1,0 +1,53 @@
+/** The seam between a tenant and whatever runs its worker VMs. Nothing outside this folder asks which that is. */
+import type Big from "big.js";
+import type { Flavour } from "../catalog/flavour";
+import type { Catalog, Golden } from "../catalog/resolve";
+import type { Report } from "../checks/problems";
+import type { Cluster } from "../cluster/resolve";
+import type { Images } from "../platform/images";
+import type { GuestSize } from "../pool/reservations";
+import type { PoolSettings, Stamp } from "../pool/schema";
+import type { Data } from "../values/data";
+import type { Kind, Labels, Manifest } from "../values/manifest";
+
+/** A pool as it was written, with what surrounds it. */
+export interface PoolInput {
+  readonly name: string;
+  readonly settings: PoolSettings;
+  readonly cluster: Cluster;
+  readonly catalog?: Catalog;
+}
+
+/** One worker's VM. */
+export interface Machine {
+  readonly size: GuestSize;
+  readonly diskSize?: Big;
+  /** What the disk boots, and so what the installer must be. */
+  readonly flavour: Flavour;
+  /** The golden that the disk is cloned from, and the class of the clone. */
+  readonly clone?: { readonly golden: Golden; readonly storageClass: string };
+  /** `spec.template.spec` of the machine template. */
+  readonly spec: Data;
+  /** The inputs that `spec` was made from, under the names that users know. Any change to `spec` changes these. */
+  readonly builtFrom: Record<string, string | undefined>;
+  /** In place of the management cluster's resolver. */
+  readonly nameservers?: readonly string[];
+  readonly kubeletArgs?: Labels;
+}
+
+export interface Substrate {
+  readonly clusterKind: Kind;
+  readonly machineTemplateKind: Kind;
+  /** The type of the control plane's Service, by which workers must be able to reach it. */
+  readonly serviceType: "ClusterIP" | "LoadBalancer";
+  /** Whether each worker is a pod on the management cluster, which Services can select and monitors can count. */
+  readonly workersArePods: boolean;
+  /** The address that workers dial, given the live Service. */
+  apiAddress(service: Data): string | undefined;
+  infrastructureCluster(cluster: Cluster): Manifest;
+  /** The platform's defaults that a new pool takes. */
+  stamp(pool: PoolInput, report: Report): Stamp;
+  resolveMachine(pool: PoolInput, stamp: Stamp, report: Report): Machine;
+  /** The cloud and CSI controllers, which run on the management cluster. */
+  controllers(cluster: Cluster, images: Images): Manifest[];
+}

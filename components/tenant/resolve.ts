@@ -1,0 +1,41 @@
+import { checkAddons } from "../addons";
+import type { AddonContext } from "../addons/addon";
+import { ingressRole } from "../addons/values";
+import type { Catalog } from "../catalog/resolve";
+import type { Report } from "../checks/problems";
+import { type ControlPlane, resolveControlPlane } from "../control-plane/resolve";
+import type { Platform } from "../platform/resolve";
+import { type Pool, resolvePool, stampFor } from "../pool/resolve";
+import { poolSchema } from "../pool/schema";
+import { sortedEntries } from "../values/data";
+import type { TenantSettings } from "./schema";
+
+export interface Tenant {
+  readonly controlPlane: ControlPlane;
+  /** In order of name, each resolved as if it were new. */
+  readonly pools: readonly Pool[];
+  readonly addons: AddonContext;
+}
+
+const defaultPools = { md0: poolSchema.parse({ roles: [ingressRole] }) };
+
+export function resolveTenant(
+  settings: TenantSettings,
+  platform: Platform,
+  catalog: Catalog | undefined,
+  report: Report,
+): Tenant {
+  const controlPlane = resolveControlPlane(settings, platform, report);
+  const { cluster, images } = controlPlane;
+  const declared = Object.keys(settings.nodeGroups).length > 0 ? settings.nodeGroups : defaultPools;
+  const pools = sortedEntries(declared).map(([name, pool]) => {
+    const input = { name, settings: pool, cluster, catalog };
+    const at = report.at("nodeGroups", name);
+    return resolvePool(input, stampFor(input, at), at);
+  });
+
+  const hasIngressPool = pools.some((pool) => pool.settings.roles.includes(ingressRole));
+  const addons = { cluster, images, addons: settings.addons, hasIngressPool };
+  checkAddons(addons, report);
+  return { controlPlane, pools, addons };
+}

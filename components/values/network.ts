@@ -1,0 +1,29 @@
+import ipaddr from "ipaddr.js";
+
+export const isAddress = (text: string): boolean =>
+  ipaddr.IPv4.isValidFourPartDecimal(text) || (ipaddr.IPv6.isValid(text) && !text.includes("%"));
+
+export const isIPv4Range = (text: string): boolean =>
+  ipaddr.IPv4.isValidCIDRFourPartDecimal(text) && !/\/0\d/.test(text);
+
+/** The range with its host bits cleared. */
+export function networkOf(range: string): string {
+  return `${ipaddr.IPv4.networkAddressFromCIDR(range).toString()}/${prefixLength(range)}`;
+}
+
+export const prefixLength = (range: string): number => ipaddr.IPv4.parseCIDR(range)[1];
+
+export function rangeContains(range: string, address: string): boolean {
+  return ipaddr.IPv4.isValidFourPartDecimal(address) && ipaddr.IPv4.parse(address).match(ipaddr.IPv4.parseCIDR(range));
+}
+
+export function rangesOverlap(a: string, b: string): boolean {
+  const first = (range: string) => ipaddr.IPv4.networkAddressFromCIDR(range).toString();
+  return rangeContains(a, first(b)) || rangeContains(b, first(a));
+}
+
+/** The tenth address of a service range, which Talos hands to every kubelet as the cluster's DNS server. */
+export function dnsAddressOf(serviceRange: string): string {
+  const [a, b, c, d] = ipaddr.IPv4.networkAddressFromCIDR(serviceRange).octets;
+  return `${a}.${b}.${c}.${d! + 10}`;
+}

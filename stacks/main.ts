@@ -1,0 +1,40 @@
+/** The Pulumi program: one stack deploys one fleet to one management cluster. */
+import { relative, resolve } from "node:path";
+import * as k8s from "@pulumi/kubernetes";
+import * as pulumi from "@pulumi/pulumi";
+import { deployFleet, requireFleet } from "../components";
+
+const config = new pulumi.Config();
+const stack = pulumi.getStack();
+
+// Pulumi starts the program beside its compiled file, but paths in config and in messages belong to the project.
+process.chdir(pulumi.runtime.getRootDirectory());
+const fleet = requireFleet(relative(".", resolve(config.get("fleet") ?? `stacks/${stack}`)) || ".");
+
+const provider = new k8s.Provider("management", {
+  context: config.require("context"),
+  kubeconfig: config.get("kubeconfig"),
+  // New credentials or a new endpoint then replace nothing.
+  clusterIdentifier: "talos-fleet",
+  // Rotating a token would otherwise replace a protected Secret.
+  enableSecretMutable: true,
+  enableConfigMapMutable: true,
+  // A run that was killed may have created objects which state does not hold. Hooks refuse those of other owners.
+  upsertExistingObjects: true,
+});
+
+const deployed = deployFleet(fleet, provider);
+
+export const goldens = deployed.catalog?.goldenNames ?? [];
+
+export const tenants = Object.fromEntries(
+  Object.entries(deployed.tenants).map(([id, tenant]) => [
+    id,
+    {
+      endpoint: tenant.endpoint,
+      kubeconfigSecret: tenant.kubeconfigSecretName,
+      talosSecret: tenant.secrets.secretName,
+      pools: Object.fromEntries(Object.entries(tenant.pools).map(([name, pool]) => [name, pool.machineDeploymentName])),
+    },
+  ]),
+);

@@ -1,0 +1,25 @@
+# yaml-language-server: $schema=../../fleet.schema.json
+tenants:
+  - name: acme
+    namespace: tenant-acme
+    version: v1.35
+    addons:
+      ingressNginx: { enabled: true, hosts: [shop.acme.example.org] }
+    nodeGroups:
+      # Clones the golden, as a new pool does whenever the catalog has one that fits.
+      web: { minReplicas: 2, maxReplicas: 5, instanceType: u1.large, roles: [ingress-nginx] }
+      # Imports each disk over HTTP.
+      batch: { minReplicas: 1, maxReplicas: 3, osImage: { factory: {} } }
+
+  - name: globex
+    namespace: tenant-globex
+    version: v1.34
+    addons:
+      gpuOperator: { enabled: true }
+    nodeGroups:
+      general: { minReplicas: 1, maxReplicas: 4, osImage: { builtin: {} } }
+      gpu:
+        maxReplicas: 2
+        instanceType: u1.xlarge
+        diskSize: 60Gi
+        gpus: [{ name: nvidia.com/AD102GL_L40S }]

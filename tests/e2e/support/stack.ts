@@ -1,0 +1,106 @@
+import assert from "node:assert/strict";
+import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { toYaml } from "../../../components/values/manifest";
+import { projectRoot } from "../../support/shared-data";
+import { run } from "./run";
+
+const fleetProgram = `module.exports = require("pulumi-talos-fleet/dist/stacks/main.js");`;
+
+function succeeded(result) {
+  assert.equal(result.status, 0, result.output.slice(-6000));
+  return result;
+}
+
+/** A Pulumi project of its own with one stack, driven through the real CLI. */
+export class Stack {
+  /** Every line that Pulumi or talos-fleet has printed for this stack. */
+  transcript = "";
+
+  constructor(
+    readonly dir,
+    readonly name,
+    readonly env,
+  ) {}
+
+  /**
+   * @param program The text of a program to run in place of the fleet program.
+   * @param checkpoints Write state after every step, as Pulumi does by default. That is most of the time of a run.
+   */
+  static async create(sandbox, dir, name, { program = fleetProgram, checkpoints = false } = {}) {
+    const stack = new Stack(dir, name, { ...sandbox.env, PULUMI_SKIP_CHECKPOINTS: String(!checkpoints) });
+    mkdirSync(stack.fleetDir, { recursive: true });
+    mkdirSync(join(dir, "node_modules"));
+    symlinkSync(join(projectRoot, "node_modules", "@pulumi"), join(dir, "node_modules", "@pulumi"));
+    symlinkSync(projectRoot, join(dir, "node_modules", "pulumi-talos-fleet"));
+    const runtime = { name: "nodejs", options: { typescript: false } };
+    writeFileSync(
+      join(dir, "Pulumi.yaml"),
+      toYaml({ name: "talos-fleet", runtime, main: "index.js", stackConfigDir: "stacks" }),
+    );
+    const config = { "talos-fleet:context": sandbox.context, "talos-fleet:kubeconfig": sandbox.kubeconfig };
+    writeFileSync(join(dir, "stacks", `Pulumi.${name}.yaml`), toYaml({ config }));
+    stack.setProgram(program);
+    succeeded(await run("pulumi", ["stack", "init", name], { cwd: dir, env: stack.env }));
+    return stack;
+  }
+
+  get fleetDir() {
+    return join(this.dir, "stacks", this.name);
+  }
+
+  setProgram(text) {
+    writeFileSync(join(this.dir, "index.js"), text);
+  }
+
+  /** Writes one file of the fleet, from data or text. */
+  write(fleet, file = "fleet.yaml") {
+    writeFileSync(join(this.fleetDir, file), typeof fleet === "string" ? fleet : toYaml(fleet));
+    return this;
+  }
+
+  remove(file = "fleet.yaml") {
+    rmSync(join(this.fleetDir, file));
+    return this;
+  }
+
+  private async record(command, args) {
+    const result = await run(command, args, { cwd: this.dir, env: this.env });
+    this.transcript += result.output;
+    return result;
+  }
+
+  /** Any Pulumi command. It may fail. */
+  pulumi(...args) {
+    return this.record("pulumi", [...args, "--stack", this.name, "--non-interactive", "--color", "never"]);
+  }
+
+  /** Any talos-fleet command, run in the project's folder. It may fail. */
+  cli(...args) {
+    return this.record(process.execPath, [join(projectRoot, "dist", "cli", "main.js"), ...args]);
+  }
+
+  /** `pulumi up` with no preview. It may fail. */
+  tryUp(...flags) {
+    return this.pulumi("up", "--yes", "--skip-preview", "--continue-on-error", ...flags);
+  }
+
+  async up(...flags) {
+    return succeeded(await this.tryUp(...flags));
+  }
+
+  /** The steps of a preview that are not `same`, each as `op Kind name`. */
+  async changes(...flags) {
+    const { steps } = JSON.parse(succeeded(await this.pulumi("preview", "--json", ...flags)).stdout);
+    return steps
+      .filter((step) => step.op !== "same" && step.op !== "refresh")
+      .map(({ op, urn }) => `${op} ${urn.split("::")[2].split(":").at(-1)} ${urn.split("::").at(-1)}`)
+      .sort();
+  }
+
+  /** The exported state as text. It is kept out of the transcript. */
+  async state(...flags) {
+    const args = ["stack", "export", "--stack", this.name, ...flags];
+    return succeeded(await run("pulumi", args, { cwd: this.dir, env: this.env })).stdout;
+  }
+}
