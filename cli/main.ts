@@ -1,7 +1,7 @@
 #!/usr/bin/env node
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { Command, CommanderError } from "commander";
-import { addRender } from "./commands/render";
-import { addValidate } from "./commands/validate";
 import { exitStatus } from "./outcome";
 
 const program = new Command("talos-fleet")
@@ -9,14 +9,22 @@ const program = new Command("talos-fleet")
   .showHelpAfterError("Run it with --help for its usage.")
   .exitOverride();
 
-for (const add of [addValidate, addRender]) add(program);
+const commands = readdirSync(join(__dirname, "commands")).flatMap((file) => /^([a-z-]+)\.js$/.exec(file)?.[1] ?? []);
+
+async function main(): Promise<void> {
+  const asked = commands.filter((name) => name === process.argv[2]);
+  for (const name of asked.length > 0 ? asked : commands) {
+    ((await import(`./commands/${name}.js`)) as { register(program: Command): void }).register(program);
+  }
+  await program.parseAsync();
+}
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") throw error;
 });
 
-program.parseAsync().catch((error: Error) => {
+main().catch((error: Error) => {
   const isUsage = error instanceof CommanderError;
   if (isUsage && error.exitCode === 0) return;
   if (!isUsage) console.error(`error: ${process.env.TALOS_FLEET_DEBUG ? error.stack : error.message}`);

@@ -6,7 +6,7 @@ import { toYaml } from "../../components/values/manifest";
 import { finish } from "../outcome";
 import { problemsOutcome } from "./validate";
 
-export function addRender(program: Command): void {
+export function register(program: Command): void {
   program
     .command("render")
     .description("print the objects that a first `up` would create, with placeholders for secrets")

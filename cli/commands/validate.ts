@@ -15,7 +15,7 @@ export function problemsOutcome({ fleet, problems }: LoadedFleet): Outcome {
   return { findings: errors > 0, json: { problems }, text: () => [...problems.map(formatProblem), summary].join("\n") };
 }
 
-export function addValidate(program: Command): void {
+export function register(program: Command): void {
   program
     .command("validate")
     .description("list every problem in a fleet, treating each pool as new")

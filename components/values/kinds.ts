@@ -1,7 +1,8 @@
 import type { Kind } from "./manifest";
 
 function group<const Name extends string>(apiVersion: string, ...names: Name[]): Record<Name, Kind> {
-  return Object.fromEntries(names.map((kind) => [kind, { apiVersion, kind } as Kind])) as Record<Name, Kind>;
+  const entries = names.map((kind): [Name, Kind] => [kind, { apiVersion, kind }]);
+  return Object.fromEntries(entries) as Record<Name, Kind>;
 }
 
 /** The kinds whose API version is the same on every platform. The rest are in `platform/cluster-api.ts`. */

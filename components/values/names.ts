@@ -22,6 +22,8 @@ export const keys = {
   /** Annotation on a golden: groups of StorageClasses that clone from one another, as JSON. */
   cloneCompatible: "talos-fleet/clone-compatible",
   deprecatedAfter: "talos-fleet/deprecated-after",
+  /** Annotation on the control plane's pods: the revision of the signer's certificate, once it is above 1. */
+  signerRevision: "talos-fleet/signer-revision",
   clusterName: "cluster.x-k8s.io/cluster-name",
   deploymentName: "cluster.x-k8s.io/deployment-name",
   minSize: "cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size",
