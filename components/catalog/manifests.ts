@@ -28,7 +28,7 @@ export function goldenManifest(golden: Golden, catalog: Catalog, platform: Platf
     {
       spec: {
         contentType: "kubevirt",
-        source: { http: { url: golden.url } },
+        source: { http: { url: golden.url, ...golden.http } },
         storage: {
           resources: { requests: { storage: formatBytes(golden.size) } },
           storageClassName: golden.storageClass || undefined,

@@ -1,4 +1,5 @@
 import type Big from "big.js";
+import type * as z from "zod";
 import type { Report } from "../checks/problems";
 import type { Platform } from "../platform/resolve";
 import { repeats } from "../values/data";
@@ -6,6 +7,7 @@ import { amount } from "../values/quantity";
 import { defaultFactoryUrl, defaultFlavour, diskImageUrl, type Flavour, goldenName } from "./flavour";
 import { talosDiskProblem } from "./rules";
 import { type CatalogSettings, goldenSchema } from "./schema";
+import { schematicId } from "./schematic";
 
 export interface Golden {
   readonly name: string;
@@ -16,6 +18,8 @@ export interface Golden {
   readonly size: Big;
   /** Empty for the management cluster's default class. */
   readonly storageClass: string;
+  /** Options of CDI's HTTP import. */
+  readonly http: { readonly checksum?: string; readonly certConfigMap?: string; readonly secretRef?: string };
   readonly deprecatedAfter?: string;
 }
 
@@ -27,6 +31,20 @@ export interface Catalog {
   readonly goldens: readonly Golden[];
 }
 
+function schematicIdOf({ schematicID, schematic }: z.output<typeof goldenSchema>, report: Report): string {
+  const computed = schematic && schematicId(schematic);
+  const at = report.at("schematicID");
+  if (!schematicID && !computed) {
+    at.error("required", "This field is required. Add the Image Factory's ID, or a schematic to compute it from.");
+  } else if (schematicID && computed && schematicID !== computed) {
+    at.error(
+      "schematic",
+      `${schematicID} is not the ID of the schematic beside it, ${computed}. Remove one of the two.`,
+    );
+  }
+  return schematicID ?? computed ?? "";
+}
+
 export function resolveCatalog(settings: CatalogSettings, platform: Platform, report: Report): Catalog {
   const { defaults } = platform.profile;
   const namespace = settings.namespace ?? defaults.catalogNamespace;
@@ -34,7 +52,11 @@ export function resolveCatalog(settings: CatalogSettings, platform: Platform, re
   report.at("storage").error("golden-size", talosDiskProblem(size));
 
   const goldens = (settings.images ?? [goldenSchema.parse(defaultFlavour)]).map((image, i): Golden => {
-    const flavour = { schematicID: image.schematicID, version: image.version, arch: image.arch };
+    const flavour = {
+      schematicID: schematicIdOf(image, report.at("images", i)),
+      version: image.version,
+      arch: image.arch,
+    };
     if (image.storage) report.at("images", i, "storage").error("golden-size", talosDiskProblem(amount(image.storage)));
     return {
       name: goldenName(flavour, image.revision),
@@ -44,6 +66,11 @@ export function resolveCatalog(settings: CatalogSettings, platform: Platform, re
       url: diskImageUrl(image.imageFactoryURL || settings.imageFactoryURL || defaultFactoryUrl, flavour),
       size: image.storage ? amount(image.storage) : size,
       storageClass: image.storageClass ?? settings.storageClass ?? defaults.storageClass,
+      http: {
+        checksum: image.checksum,
+        certConfigMap: (image.certConfigMap ?? settings.certConfigMap) || undefined,
+        secretRef: (image.secretRef ?? settings.secretRef) || undefined,
+      },
       deprecatedAfter: image.deprecatedAfter,
     };
   });

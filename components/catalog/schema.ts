@@ -2,16 +2,24 @@ import * as z from "zod";
 import * as field from "../checks/fields";
 import { show } from "../checks/problems";
 import { architectures, schematicIdProblem, talosVersionProblem } from "./flavour";
+import { schematicSchema } from "./schematic";
 
 const date: field.TextRule = (value) =>
   z.iso.date().safeParse(value).success ? undefined : `${show(value)} is not a date. Write it like 2027-06-30.`;
 
+const checksum = field.matching(
+  /^(md5:[0-9a-f]{32}|sha1:[0-9a-f]{40}|sha256:[0-9a-f]{64}|sha512:[0-9a-f]{128})$/,
+  "a checksum. Write md5, sha1, sha256 or sha512, a colon, and the whole digest in lower-case hex",
+);
+
+const nameBesideGolden = field.text(field.orEmpty(field.objectName)).optional();
 const imageFactoryURL = field.text(field.orEmpty(field.httpUrl)).optional();
 const storageClass = field.text(field.orEmpty(field.objectName)).optional();
 const storage = field.textOrNumber(field.orEmpty(field.bytes)).optional();
 
 export const goldenSchema = z.strictObject({
-  schematicID: field.text(schematicIdProblem).describe("The Image Factory's ID of the schematic."),
+  schematicID: field.text(schematicIdProblem).optional().describe("The Image Factory's ID of the schematic."),
+  schematic: schematicSchema.optional().describe("In place of `schematicID`, which is then computed from it."),
   version: field.text(talosVersionProblem).describe("The Talos version, such as v1.13.6."),
   arch: z.enum(architectures).default("amd64").describe("The CPU architecture."),
   revision: field
@@ -21,6 +29,12 @@ export const goldenSchema = z.strictObject({
   imageFactoryURL: imageFactoryURL.describe("In place of the catalog's."),
   storageClass: storageClass.describe("In place of the catalog's."),
   storage: storage.describe("In place of the catalog's."),
+  checksum: field
+    .text(checksum)
+    .optional()
+    .describe("Of the compressed download, as `sha256:<hex>`. It needs CDI v1.65 or later."),
+  certConfigMap: nameBesideGolden.describe("In place of the catalog's."),
+  secretRef: nameBesideGolden.describe("In place of the catalog's."),
   deprecatedAfter: field.text(date).optional().describe("The last day on which the production pack accepts it."),
 });
 
@@ -35,6 +49,8 @@ export const catalogSchema = z.strictObject({
     "The goldens' StorageClass. By default replicated on `cozystack`. Empty means the cluster's default class.",
   ),
   storage: storage.describe("The size of each golden. By default 6Gi."),
+  certConfigMap: nameBesideGolden.describe("A ConfigMap in `namespace` with the CA bundle of a private mirror."),
+  secretRef: nameBesideGolden.describe("A Secret in `namespace` with a private mirror's accessKeyId and secretKey."),
   cloneCompatible: z
     .array(z.array(field.text(field.objectName)).min(2))
     .default([])

@@ -110,7 +110,7 @@ export function withoutEchoes(findings: readonly Finding[]): Finding[] {
   const covers = (outer: Path, inner: Path) => outer.every((key, i) => inner[i] === key);
   const echoes = (finding: Finding, cause: Finding) =>
     shapeRules.has(finding.rule)
-      ? finding.rule === "required" && cause.rule === "plain-value" && covers(cause.path, finding.path)
+      ? finding.rule === "required" && cause.rule !== "required" && covers(cause.path, finding.path)
       : finding.rule !== "unknown-key" &&
         cause.path.length - finding.path.length <= 1 &&
         (covers(finding.path, cause.path) || covers(cause.path, finding.path));

@@ -21,6 +21,7 @@ export function autoscaler(cluster: Cluster, images: Images): Manifest[] {
       suffix,
       account: suffix,
       selector: { app: `${cluster.name}-${suffix}` },
+      volumes: substrateOf(cluster).autoscalerVolumes?.(cluster),
       pod: { terminationGracePeriodSeconds: 10 },
       containers: [
         {

@@ -48,6 +48,8 @@ export interface Substrate {
   /** The platform's defaults that a new pool takes. */
   stamp(pool: PoolInput, report: Report): Stamp;
   resolveMachine(pool: PoolInput, stamp: Stamp, report: Report): Machine;
+  /** Volumes that the autoscaler's pod declares, as it does under Cozystack's chart. */
+  autoscalerVolumes?(cluster: Cluster): Data[];
   /** The cloud and CSI controllers, which run on the management cluster. */
   controllers(cluster: Cluster, images: Images): Manifest[];
 }

@@ -10,12 +10,17 @@ import {
   outsideMetadata,
   ownMetadata,
 } from "../../services/controller";
-import { unlessEmpty } from "../../values/data";
+import { type Data, unlessEmpty } from "../../values/data";
 import { kinds } from "../../values/kinds";
 import { type Manifest, manifest, toYaml } from "../../values/manifest";
 import { allow, binding, grant, readVerbs } from "../../values/rbac";
 
 const suffix = "kccm";
+
+export const cloudConfigVolume = (cluster: Cluster): Data => ({
+  name: "cloud-config",
+  configMap: { name: ownMetadata(cluster, "cloud-config").name },
+});
 
 export function cloudController(cluster: Cluster, images: Images): Manifest[] {
   const config = manifest(kinds.ConfigMap, ownMetadata(cluster, "cloud-config"), {
@@ -51,7 +56,7 @@ export function cloudController(cluster: Cluster, images: Images): Manifest[] {
       suffix,
       account: suffix,
       selector: { "k8s-app": `${cluster.name}-${suffix}` },
-      volumes: [{ name: "cloud-config", configMap: { name: config.metadata.name } }],
+      volumes: [cloudConfigVolume(cluster)],
       containers: [
         {
           name: "kubevirt-cloud-controller-manager",

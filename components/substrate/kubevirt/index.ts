@@ -4,7 +4,7 @@ import { manifest } from "../../values/manifest";
 import { tenantLabels } from "../../values/names";
 import type { Substrate } from "../substrate";
 import { stampDefaults } from "./boot-disk";
-import { cloudController } from "./cloud-controller";
+import { cloudConfigVolume, cloudController } from "./cloud-controller";
 import { csiController } from "./csi-controller";
 import { resolveMachine } from "./machine";
 
@@ -24,5 +24,6 @@ export const kubevirt: Substrate = {
     }),
   stamp: stampDefaults,
   resolveMachine,
+  autoscalerVolumes: (cluster) => [cloudConfigVolume(cluster)],
   controllers: (cluster, images) => [...cloudController(cluster, images), ...csiController(cluster, images)],
 };
