@@ -1,10 +1,10 @@
 /** What the live cluster says about a golden. It can hold a pool back or warn, and never decides what is built. */
 import { redact } from "../checks/problems";
-import { ifReadable, type LiveCluster, type LiveObject, poll, unreadable } from "../live/cluster";
-import { dig, digList, digText } from "../values/data";
+import { type Address, ifReadable, type LiveCluster, type LiveObject, poll, unreadable } from "../live/cluster";
+import { type Data, dig, digList, digText } from "../values/data";
 import { formatDuration } from "../values/duration";
 import { kinds } from "../values/kinds";
-import { amount, type Quantity } from "../values/quantity";
+import { parseQuantity } from "../values/quantity";
 import type Big from "big.js";
 import type { Golden } from "./resolve";
 import { cloneClassProblem, cloneSizeProblem } from "./rules";
@@ -68,11 +68,40 @@ export async function awaitImport(
   );
 }
 
-async function defaultStorageClass(live: LiveCluster): Promise<string> {
-  const classes = await live.list(kinds.StorageClass);
-  const isDefault = (c: LiveObject) =>
-    c.metadata.annotations?.["storageclass.kubernetes.io/is-default-class"] === "true";
-  return classes.find(isDefault)?.metadata.name ?? "";
+/** The classes that claim to be the default for a VM's disk, the one that CDI takes first. */
+export function defaultClasses(classes: readonly LiveObject[]): LiveObject[] {
+  const marked = (key: string) =>
+    classes
+      .filter(({ metadata }) => metadata.annotations?.[key] === "true")
+      .sort((a, b) => Date.parse(b.metadata.creationTimestamp) - Date.parse(a.metadata.creationTimestamp));
+  const forVms = marked("storageclass.kubevirt.io/is-default-virt-class");
+  return forVms.length > 0 ? forVms : marked("storageclass.kubernetes.io/is-default-class");
+}
+
+const defaultStorageClass = async (live: LiveCluster): Promise<string> =>
+  defaultClasses(await live.list(kinds.StorageClass))[0]?.metadata.name ?? "";
+
+/** What a claim really holds, which a provisioner may have rounded up. */
+export const capacityOf = (claim: LiveObject | undefined): Big | undefined =>
+  parseQuantity(digText(claim, "status", "capacity", "storage") ?? "");
+
+/** Asks the cluster's authorizer what KubeVirt asks before it clones a disk for a VM in that namespace. */
+export async function mayClone(live: LiveCluster, namespace: string, golden: Address): Promise<boolean> {
+  const allowed = async (resource: Data) => {
+    const review = await live.request("POST", "/apis/authorization.k8s.io/v1/subjectaccessreviews", {
+      spec: {
+        user: `system:serviceaccount:${namespace}:default`,
+        groups: ["system:serviceaccounts", `system:serviceaccounts:${namespace}`, "system:authenticated"],
+        resourceAttributes: { verb: "create", namespace: golden.namespace, name: golden.name, ...resource },
+      },
+    });
+    return dig(review, "status", "allowed") === true;
+  };
+  return (
+    namespace === golden.namespace ||
+    (await allowed({ group: "cdi.kubevirt.io", resource: "datavolumes", subresource: "source" })) ||
+    allowed({ resource: "pods" })
+  );
 }
 
 /** Repeats the checks of the files with what only the cluster knows: the golden's real size, and the default class. */
@@ -83,11 +112,11 @@ export async function liveCloneProblem(
   compatible: readonly (readonly string[])[],
 ): Promise<string | undefined> {
   const claim = await live.get(kinds.PersistentVolumeClaim, golden);
-  const capacity = dig(claim, "status", "capacity", "storage") as Quantity | undefined;
+  const capacity = capacityOf(claim);
   const goldenClass = digText(claim, "spec", "storageClassName") ?? golden.storageClass;
   const fallback = goldenClass && disk.storageClass ? "" : await defaultStorageClass(live);
   return (
-    (capacity === undefined ? undefined : cloneSizeProblem(disk.size, amount(capacity))) ??
+    (capacity && cloneSizeProblem(disk.size, capacity)) ??
     cloneClassProblem(disk.storageClass || fallback, goldenClass || fallback, compatible)
   );
 }

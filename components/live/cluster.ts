@@ -27,7 +27,24 @@ export interface LiveObject extends Manifest {
     readonly deletionTimestamp?: string;
     readonly finalizers?: string[];
     readonly ownerReferences?: { readonly kind: string; readonly name: string }[];
+    readonly managedFields?: ManagedFields[];
   };
+}
+
+/** The fields that one writer last set. */
+export interface ManagedFields {
+  readonly manager?: string;
+  readonly operation?: "Apply" | "Update";
+  readonly subresource?: string;
+  readonly time?: string;
+  readonly fieldsV1?: Data;
+}
+
+export interface ListOptions {
+  readonly namespace?: string;
+  readonly labelSelector?: string;
+  /** Leaves everything but `metadata` in the cluster, which keeps secrets there and the answer small. */
+  readonly metadataOnly?: boolean;
 }
 
 /** Where an object is. Cluster-wide kinds have no namespace. */
@@ -48,10 +65,17 @@ export class ClusterError extends Error {
 
 const timeoutMs = 20_000;
 const attempts = 3;
+const pageSize = 500;
+const json = "application/json";
 
-function pathOf({ apiVersion, kind }: Kind, namespace?: string, name?: string): string {
-  const plural = `${kind.toLowerCase().replace(/s$/, "se").replace(/y$/, "ie")}s`;
-  const steps = [...(namespace ? ["namespaces", namespace] : []), plural, ...(name ? [name] : [])];
+/** The field manager of what this client writes. Pulumi applies as `talos-fleet`. */
+export const clientName = "talos-fleet-client";
+
+export const pluralOf = ({ kind }: Kind): string => `${kind.toLowerCase().replace(/s$/, "se").replace(/y$/, "ie")}s`;
+
+function pathOf(kind: Kind, namespace?: string, name?: string): string {
+  const { apiVersion } = kind;
+  const steps = [...(namespace ? ["namespaces", namespace] : []), pluralOf(kind), ...(name ? [name] : [])];
   return `/${apiVersion.includes("/") ? "apis" : "api"}/${apiVersion}/${steps.map(encodeURIComponent).join("/")}`;
 }
 
@@ -102,11 +126,25 @@ export class LiveCluster {
     const labelSelector = Object.entries(labels)
       .map((label) => label.join("="))
       .join(",");
-    const list = await this.request(
-      "GET",
-      `${pathOf(kind, namespace)}?${new URLSearchParams({ labelSelector }).toString()}`,
-    );
-    return digList(list, "items").map((item) => ({ ...kind, ...(item as Data) }) as LiveObject);
+    return (await this.listIfServed(kind, { namespace, labelSelector })) ?? [];
+  }
+
+  /** Undefined if there is no such kind. */
+  async listIfServed(kind: Kind, options: ListOptions = {}): Promise<LiveObject[] | undefined> {
+    const { namespace, labelSelector = "", metadataOnly } = options;
+    const accept = metadataOnly ? `${json};as=PartialObjectMetadataList;g=meta.k8s.io;v=v1` : json;
+    const { apiVersion, kind: name } = kind;
+    const items: LiveObject[] = [];
+    let next = "";
+    do {
+      const query = new URLSearchParams({ labelSelector, limit: String(pageSize), continue: next }).toString();
+      const page = await this.request("GET", `${pathOf(kind, namespace)}?${query}`, undefined, accept);
+      if (page === undefined && !next) return undefined;
+      if (dig(page, "items") === undefined) throw new ClusterError(`The list of ${pluralOf(kind)} is incomplete.`);
+      for (const item of digList(page, "items")) items.push({ ...(item as LiveObject), apiVersion, kind: name });
+      next = digText(page, "metadata", "continue") ?? "";
+    } while (next);
+    return items;
   }
 
   /** A merge patch. An object that is gone is left so. */
@@ -119,30 +157,56 @@ export class LiveCluster {
     await this.request("DELETE", pathOf(kind, namespace, name), { propagationPolicy: "Background" });
   }
 
+  /** Starts the deletion, unless the object has changed since it was read. True if it is going or gone. */
+  async deleteIfUnchanged(object: LiveObject): Promise<boolean> {
+    const { namespace, name, uid, resourceVersion } = object.metadata;
+    const options = { propagationPolicy: "Background", preconditions: { uid, resourceVersion } };
+    try {
+      await this.request("DELETE", pathOf(object, namespace, name), options);
+      return true;
+    } catch (error) {
+      if (error instanceof ClusterError && error.status === 409) return false;
+      throw error;
+    }
+  }
+
   /** The parsed answer, or undefined for 404. */
-  async request(method: "GET" | "POST" | "PATCH" | "DELETE", path: string, body?: Data): Promise<unknown> {
+  async request(
+    method: "GET" | "POST" | "PATCH" | "DELETE",
+    path: string,
+    body?: Data,
+    accept = json,
+  ): Promise<unknown> {
     const config = await (this.config ??= Promise.resolve(this.connection()).then(loadConfig));
     for (let attempt = 1; ; attempt++) {
-      const answer = await this.send(config, method, path, body).catch((error: Error) => error);
+      const answer = await this.send(config, method, path, accept, body).catch((error: Error) => error);
       const passing = answer instanceof Error || answer.status === 429 || answer.status >= 500;
       if (passing && attempt < attempts) await sleep(300 * attempt);
       else if (answer instanceof Error)
         throw new ClusterError(`The management cluster did not answer: ${answer.message}.`);
       else if (answer.status === 404) return undefined;
-      else if (answer.status < 300) return answer.body;
+      else if (answer.status < 300 && answer.body !== undefined) return answer.body;
       else {
-        const why = digText(answer.body, "message") ?? `status ${answer.status}`;
-        throw new ClusterError(`The management cluster refused ${method} ${path}: ${why}.`, answer.status);
+        const why = digText(answer.body, "message") ?? `status ${answer.status}, and no answer in JSON`;
+        throw new ClusterError(
+          `The management cluster refused ${method} ${path.split("?")[0]}: ${why}.`,
+          answer.status,
+        );
       }
     }
   }
 
-  private async send(config: KubeConfig, method: string, path: string, body?: Data) {
+  private async send(config: KubeConfig, method: string, path: string, accept: string, body?: Data) {
     const { server, proxyUrl } = config.getCurrentCluster() ?? { server: "" };
     const url = new URL(server.replace(/\/$/, "") + path);
     const payload = body ? JSON.stringify(body) : "";
-    const type = method === "PATCH" ? "application/merge-patch+json" : "application/json";
-    const headers = { Accept: "application/json", "Content-Type": type, "Content-Length": Buffer.byteLength(payload) };
+    const type = method === "PATCH" ? "application/merge-patch+json" : json;
+    const headers = {
+      Accept: accept,
+      "User-Agent": clientName,
+      "Content-Type": type,
+      "Content-Length": Buffer.byteLength(payload),
+    };
     const options: https.RequestOptions = { method, headers, signal: AbortSignal.timeout(timeoutMs) };
     await config.applyToHTTPSOptions(options);
     const secure = url.protocol === "https:";

@@ -26,6 +26,7 @@ const KINDS: Record<string, string[]> = {
   ),
   "kamaji.clastix.io/v1alpha1": ["TenantControlPlane", "DataStore"],
   "cdi.kubevirt.io/v1beta1": ["DataVolume", "DataSource", "StorageProfile"],
+  "kubevirt.io/v1": ["VirtualMachine"],
   "instancetype.kubevirt.io/v1beta1": ["VirtualMachineClusterInstancetype"],
   "cert-manager.io/v1": ["Issuer", "Certificate"],
   "helm.toolkit.fluxcd.io/v2": ["HelmRelease"],

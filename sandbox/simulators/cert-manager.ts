@@ -56,6 +56,9 @@ export const issuers: Simulator<Issuer> = {
   },
 };
 
+/** How often each Certificate has been issued, by its UID. */
+const revisions = new Map<string | undefined, number>();
+
 /** Issues real certificates. As with cert-manager, a Secret outlives its Certificate. */
 export const certificates: Simulator<Certificate> = {
   kind: "Certificate",
@@ -91,12 +94,14 @@ export const certificates: Simulator<Certificate> = {
       const values = { "tls.crt": identity.cert, "tls.key": identity.key, "ca.crt": ca.cert };
       const target = { namespace: metadata.namespace, name: spec.secretName, annotations };
       await store.ensure(secret(target, values, "kubernetes.io/tls"));
+      revisions.set(metadata.uid, (revisions.get(metadata.uid) ?? 0) + 1);
     }
     const { validFrom, validTo } = new X509Certificate(identity.cert);
     const time = (text: string) => new Date(text).toISOString().replace(".000", "");
     await report(true, "Ready", "The certificate is up to date", {
       notBefore: time(validFrom),
       notAfter: time(validTo),
+      revision: revisions.get(metadata.uid),
     });
   },
 };
