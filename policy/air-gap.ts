@@ -1,0 +1,137 @@
+/** Finds the public hosts that an object would make something reach. */
+import { isData } from "../components/values/data";
+import type { Kind } from "../components/values/manifest";
+import { keys } from "../components/values/names";
+import { controlPlaneFields, controlPlaneKinds } from "./objects/control-plane";
+import { parseDocuments } from "./objects/documents";
+import { Field } from "./objects/field";
+import { isPublic } from "./objects/hosts";
+import { looksLikeHost, parseImage } from "./objects/images";
+import { configSources, type ConfigSource } from "./objects/machine-config";
+import { anyVersion, fromManifest, type KubeObject } from "./objects/object";
+
+export interface HostUse {
+  readonly host: string;
+  /** The field that names the host, or whose default does. */
+  readonly place: string;
+}
+
+/** Where Kamaji takes its images from, and Talos the image that holds each pod's namespaces. */
+const kubernetesRegistry = "registry.k8s.io";
+
+const urlHost =
+  /\b(?!unix:|file:)[a-z][a-z0-9+]{1,20}:\/\/(?:[^\s"']*@(?!sha256:))?([a-z0-9][a-z0-9.-]*|\[[0-9a-f:]+\])/gi;
+/** An image outside an image field is told from a label or an API version by its tag or digest, or by its registry. */
+const taggedImage = /(?<![\w./:@-])([a-z0-9-]+(?:\.[a-z0-9-]+)+)(?::\d+)?\/[\w./-]+(?::\w|@sha256:)/g;
+const knownRegistry = /(?<![\w./:@-])((?:docker|ghcr|quay|gcr|nvcr|registry\.k8s)\.io|factory\.talos\.dev)\/\w/g;
+
+const imageKey = /^image$|[a-z]Image$|_IMAGE$/;
+const registryKey = /^(image)?(registry|repository)$|[a-z](Registry|Repository)$/i;
+
+/** These repeat what other fields or objects say, along with the names of mirrors. */
+const records = new Set<unknown>([
+  keys.builtFrom,
+  keys.configFacts,
+  "kubectl.kubernetes.io/last-applied-configuration",
+]);
+
+function* hostsInText(text: string): Generator<string> {
+  for (const pattern of [urlHost, taggedImage, knownRegistry])
+    for (const match of text.matchAll(pattern)) yield match[1]!;
+}
+
+/** The host that a text has by the name of its field. Charts split an image over `registry`, `repository` and `image`. */
+function hostByKey(text: string, key: string, parent: Field): string | undefined {
+  if (!imageKey.test(key) && !registryKey.test(key)) return undefined;
+  const [first = ""] = text.split("/");
+  const hasPath = text.includes("/");
+  if (looksLikeHost(first) && (hasPath || registryKey.test(key)))
+    return /^[\w.:[\]-]+[\w\]]$/.test(first) ? first : undefined;
+  const isWholeImage = imageKey.test(key)
+    ? !parent.at("repository").isSet
+    : key === "repository" && imageKey.test(String(parent.path.at(-1)));
+  return isWholeImage && !parent.at("registry").isSet ? parseImage(text)?.host : undefined;
+}
+
+/** The hosts in the values under a field. Keys are never hosts, which covers labels, annotations and mirrors' names. */
+function* hostsUnder(root: Field, skip: (leaf: Field) => boolean = () => false): Generator<HostUse> {
+  for (const leaf of root.leaves()) {
+    const key = String(leaf.path.at(-1));
+    if (records.has(key) || skip(leaf)) continue;
+    const mayNameHost =
+      imageKey.test(key) ||
+      registryKey.test(key) ||
+      /url$/i.test(key) ||
+      /^(spec|values|(init)?containers)$/i.test(key);
+    const text = mayNameHost ? leaf.value() : leaf.raw;
+    if (typeof text !== "string") continue;
+
+    const parent = root.at(...leaf.path.slice(root.path.length, -1));
+    const embedded = text.includes("\n") ? parseDocuments(text)?.filter(isData) : undefined;
+    const inside = embedded ? [...hostsUnder(new Field(embedded))].map(({ host }) => host) : [];
+    const byKey = hostByKey(text, key, parent);
+    for (const host of [...hostsInText(text), ...inside, ...(byKey ? [byKey] : [])]) yield { host, place: leaf.place };
+  }
+}
+
+function* controlPlaneDefaults(controlPlane: KubeObject): Generator<HostUse> {
+  const { registry, addons } = controlPlaneFields(controlPlane);
+  const ifOn = (addon: string, ...fields: string[][]) =>
+    addons.at(addon).isSet ? fields.map((path) => addons.at(addon, ...path)) : [];
+  const fields = [
+    registry,
+    ...ifOn("konnectivity", ["server", "image"], ["agent", "image"]),
+    ...ifOn("coreDNS", ["imageRepository"]),
+    ...ifOn("kubeProxy", ["imageRepository"]),
+  ];
+  for (const field of fields) {
+    if (field.text() || controlPlane.leavesAlone(field)) continue;
+    yield { host: kubernetesRegistry, place: `the default of ${field.place}` };
+  }
+}
+
+/** A worker never asks a registry whose mirror has `skipFallback`, so an image there is no use of that host. */
+function* machineConfigHosts({ field, facts, documents, whole }: ConfigSource): Generator<HostUse> {
+  const redirected = (host: string) => facts.skipFallback.includes(Object.hasOwn(facts.mirrors, host) ? host : "*");
+  const images = [facts.kubeletImage, facts.installerImage];
+  const pulled = [
+    ...images.flatMap((image) => (image && parseImage(image)?.host) || []),
+    ...(whole && !facts.kubeletImage ? ["ghcr.io"] : []),
+  ];
+  const others = hostsUnder(new Field(documents ?? Object.values(facts.mirrors)), ({ raw }) =>
+    images.some((image) => image === raw),
+  );
+  for (const host of [...pulled.filter((host) => !redirected(host)), ...[...others].map(({ host }) => host)]) {
+    yield { host, place: field.place };
+  }
+  if (whole && !redirected(kubernetesRegistry)) {
+    yield { host: kubernetesRegistry, place: "the pause image, for which no mirror has skipFallback" };
+  }
+}
+
+function* hostsOf(object: KubeObject): Generator<HostUse> {
+  const sources = object.is(anyVersion.TalosConfigTemplate) ? configSources(object) : [];
+  for (const source of sources) yield* machineConfigHosts(source);
+  const inSource = ({ path }: Field) => sources.some(({ field }) => field.path.every((key, i) => path[i] === key));
+  yield* hostsUnder(object, (leaf) => inSource(leaf) || leaf.path[0] === "status");
+
+  if (controlPlaneKinds.some((kind) => object.is(kind))) yield* controlPlaneDefaults(object);
+  if (!object.is(anyVersion.Secret)) return;
+  for (const { raw, path } of object.at("data").leaves()) {
+    if (typeof raw === "string")
+      yield* hostsUnder(new Field(Buffer.from(raw, "base64").toString(), object.owner, path));
+  }
+}
+
+/** The same as `publicHosts`, for an object that may have unknown parts. */
+export function publicHostsOf(object: KubeObject, allowedHosts: readonly string[]): HostUse[] {
+  const uses = [...hostsOf(object)].filter(({ host }) => isPublic(host, allowedHosts));
+  return [...new Map(uses.map((use) => [`${use.host} ${use.place}`, use])).values()];
+}
+
+/**
+ * The public hosts in a manifest's URLs and images, and in the defaults of the image fields that it leaves out.
+ * @param allowedHosts Hosts that do not count, each perhaps starting with `*.`. Private names and addresses never do.
+ */
+export const publicHosts = (manifest: Kind, allowedHosts: readonly string[] = []): HostUse[] =>
+  publicHostsOf(fromManifest(manifest), allowedHosts);

@@ -1,0 +1,18 @@
+import { signerName } from "../../components/control-plane/signer";
+import { ports } from "../../components/values/names";
+import { controlPlaneFields } from "./control-plane";
+import type { Field } from "./field";
+import type { KubeObject } from "./object";
+
+const isSigner = (container: Field) =>
+  ["name", "image"].some((key) => container.at(key).text()?.includes(signerName)) ||
+  container
+    .at("ports")
+    .items()
+    .some((port) => port.at("containerPort").value() === ports.trustd);
+
+/** The sidecars that sign workers' certificates, known by their name, their image or trustd's port. */
+export const signersOf = (controlPlane: KubeObject): Field[] =>
+  controlPlaneFields(controlPlane)
+    .containerLists.flatMap((list) => list.items())
+    .filter(isSigner);

@@ -1,0 +1,132 @@
+/** Joins rules to CrossGuard, and makes up for what its stack rules cannot see. */
+import {
+  type PolicyConfigSchema,
+  type PolicyPackArgs,
+  type ReportViolation,
+  type ResourceValidationArgs,
+  type ResourceValidationPolicy,
+  type StackValidationPolicy,
+  UnknownValueError,
+} from "@pulumi/policy";
+import * as z from "zod";
+import type { Catalog } from "../components/catalog/resolve";
+import { formatPath, Report } from "../components/checks/problems";
+import { checkShape } from "../components/checks/shape";
+import type { Data } from "../components/values/data";
+import { unknown } from "./objects/field";
+import { KubeObject, parseType } from "./objects/object";
+import { Stack } from "./objects/stack";
+import type { Pack } from "./rules";
+import { catalogRule, readCatalog } from "./rules/catalog";
+import { concerns, messagesAbout, type Rule } from "./rules/rule";
+
+type Resource = Pick<ResourceValidationArgs, "type" | "props" | "urn" | "provider">;
+
+/** A copy of the engine's properties with a marker for each unknown value. Left to throw, one would pass the rule. */
+function marked(value: unknown): unknown {
+  if (typeof value !== "object" || value === null) return value;
+  const child = (key: string) => {
+    try {
+      return marked((value as Data)[key]);
+    } catch (error) {
+      if (error instanceof UnknownValueError) return unknown;
+      throw error;
+    }
+  };
+  const keys = Object.keys(value);
+  return Array.isArray(value) ? keys.map(child) : Object.fromEntries(keys.map((key) => [key, child(key)]));
+}
+
+function objectOf({ type: token, props, urn, provider }: Resource): KubeObject | undefined {
+  const type = parseType(token);
+  return type && new KubeObject(type, marked(props) as Data, urn, provider?.urn);
+}
+
+/** What the rules of one run share. */
+class Run {
+  catalog?: Catalog;
+  /**
+   * Stack rules are given outputs: the live object with its defaults and other owners' fields, or in a preview whatever
+   * the provider predicts. So the inputs that pass by earlier are kept, and judged in their place.
+   */
+  private readonly inputs = new Map<string, Resource>();
+  private readonly objects = new WeakMap<Resource, KubeObject | undefined>();
+
+  keep(resource: Resource): void {
+    this.inputs.set(resource.urn, resource);
+  }
+
+  stack(resources: readonly Resource[]): Stack {
+    const objects = resources.flatMap((outputs) => {
+      const resource = this.inputs.get(outputs.urn) ?? outputs;
+      if (!this.objects.has(resource)) this.objects.set(resource, objectOf(resource));
+      return this.objects.get(resource) ?? [];
+    });
+    return new Stack(objects, this.catalog);
+  }
+}
+
+/** Without defaults, which the engine would fill in and so make absent config look given. */
+function configSchema(settings: z.ZodObject): PolicyConfigSchema {
+  const { properties = {} } = z.toJSONSchema(settings, { io: "input", target: "draft-7" });
+  const entries = Object.entries(properties).map(([key, schema]) => {
+    const { default: _, ...rest } = schema as Data;
+    return [key, rest] as const;
+  });
+  return { properties: Object.fromEntries(entries) };
+}
+
+/** Reads a rule's config, with a violation for each fault in it: a misspelt limit must not go unnoticed. */
+function readConfig<T>(rule: string, read: (report: Report) => T, violation: ReportViolation): T {
+  const report = new Report([], [rule]);
+  const config = read(report);
+  for (const { path, message } of report.findings) violation(`Policy config ${formatPath(path)}: ${message}`);
+  return config;
+}
+
+function catalogPolicy(run: Run): StackValidationPolicy {
+  const { name, description, settings } = catalogRule;
+  return {
+    name,
+    description,
+    configSchema: configSchema(settings),
+    validateStack(args, violation) {
+      run.catalog = readConfig(name, (report) => readCatalog(args.getConfig(), report), violation);
+    },
+  };
+}
+
+function policyOf(rule: Rule, run: Run): ResourceValidationPolicy & StackValidationPolicy {
+  const { name, description } = rule;
+  const settingsFrom = (config: object, report = new Report()) =>
+    checkShape(rule.settings, config, report) ?? rule.settings.parse({});
+  return {
+    name,
+    description,
+    configSchema: configSchema(rule.settings),
+    validateResource(args, violation) {
+      if (rule.scope === "stack") return run.keep(args);
+      const type = parseType(args.type);
+      const object = type && concerns(rule, type) ? objectOf(args) : undefined;
+      if (!object) return;
+      const settings = settingsFrom(args.getConfig());
+      for (const message of messagesAbout(object, () => rule.judge(object, settings))) violation(message);
+    },
+    validateStack(args, violation) {
+      const settings = readConfig(name, (report) => settingsFrom(args.getConfig(), report), violation);
+      if (rule.scope === "object") return;
+      const stack = run.stack(args.resources);
+      for (const object of stack.objects.filter(({ type }) => concerns(rule, type))) {
+        for (const message of messagesAbout(object, () => rule.judge(object, stack, settings))) {
+          violation(message, object.urn);
+        }
+      }
+    },
+  };
+}
+
+/** The arguments of a `PolicyPack`. The catalog comes first, because the engine runs policies in order. */
+export function packArguments({ level, rules }: Pack): PolicyPackArgs {
+  const run = new Run();
+  return { enforcementLevel: level, policies: [catalogPolicy(run), ...rules.map((rule) => policyOf(rule, run))] };
+}

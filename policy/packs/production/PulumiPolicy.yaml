@@ -1,0 +1,2 @@
+description: What a production fleet may choose to insist on
+runtime: nodejs

@@ -1,0 +1,1 @@
+require("../../../dist/policy/serve.js").servePack("production");

@@ -1,0 +1,27 @@
+import { type Catalog, resolveCatalog } from "../../components/catalog/resolve";
+import { catalogSchema } from "../../components/catalog/schema";
+import type { Report } from "../../components/checks/problems";
+import { checkShape } from "../../components/checks/shape";
+import { resolvePlatform } from "../../components/platform/resolve";
+import { platformSchema } from "../../components/platform/schema";
+
+const settings = catalogSchema.extend({
+  profile: platformSchema.shape.profile.describe("The profile whose default namespace and StorageClass apply."),
+});
+
+/**
+ * The engine gives a rule only its own config. This one exists to receive the catalog, once, for all the others, and
+ * its name makes the config read like a fleet file.
+ */
+export const catalogRule = {
+  name: "catalog",
+  description: "The catalog in the policy config is valid, because other rules judge clones by it.",
+  settings,
+};
+
+/** Empty config, which is also what the engine passes for none, describes no catalog. */
+export function readCatalog(config: object, report: Report): Catalog | undefined {
+  const given = Object.keys(config).length > 0 ? checkShape(settings, config, report) : undefined;
+  if (!given) return undefined;
+  return resolveCatalog(given, resolvePlatform(platformSchema.parse({ profile: given.profile }), report), report);
+}

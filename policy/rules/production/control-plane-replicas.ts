@@ -1,0 +1,20 @@
+import * as z from "zod";
+import * as field from "../../../components/checks/fields";
+import { show } from "../../../components/checks/problems";
+import { controlPlaneFields, controlPlaneKinds } from "../../objects/control-plane";
+import { objectRule } from "../rule";
+
+const kamajiDefault = 2;
+
+export const controlPlaneReplicas = objectRule({
+  name: "control-plane-replicas",
+  description: "A control plane has several replicas, because one alone takes the tenant's API down with its node.",
+  kinds: controlPlaneKinds,
+  settings: z.strictObject({ minReplicas: field.count(1).default(2).describe("The least number.") }),
+  *judge(controlPlane, { minReplicas }) {
+    const { replicas } = controlPlaneFields(controlPlane);
+    const count = replicas.value() ?? kamajiDefault;
+    if (controlPlane.leavesAlone(replicas) || Number(count) >= minReplicas) return;
+    yield `${replicas.place} is ${replicas.isSet ? "" : "by default "}${show(count)}. Give at least ${minReplicas}.`;
+  },
+});

@@ -1,0 +1,26 @@
+import { show } from "../../../components/checks/problems";
+import { configSources } from "../../objects/machine-config";
+import { anyVersion } from "../../objects/object";
+import { noSettings, objectRule } from "../rule";
+
+const name = "insecure[-_]?skip[-_]?(tls[-_]?)?verify";
+const asKey = new RegExp(`^${name}$`, "i");
+const asFlag = new RegExp(`^--${name}(=true)?$`, "i");
+
+export const tlsVerified = objectRule({
+  name: "tls-verified",
+  description: "Nothing sets `insecureSkipVerify`, because anyone on the path could then serve workers their images.",
+  settings: noSettings,
+  *judge(object) {
+    for (const leaf of object.leaves()) {
+      const isSwitch = asKey.test(String(leaf.path.at(-1)));
+      if (isSwitch ? leaf.text() === "true" : typeof leaf.raw === "string" && asFlag.test(leaf.raw)) {
+        yield `${leaf.place} turns off the check of a certificate. Remove it, and give the server's CA.`;
+      }
+    }
+    if (!object.is(anyVersion.TalosConfigTemplate)) return;
+    for (const host of configSources(object).flatMap(({ facts }) => facts.insecureHosts)) {
+      yield `The machine config sets insecureSkipVerify for ${show(host)}. Give that host's CA as tls.ca in its place.`;
+    }
+  },
+});
