@@ -2,6 +2,7 @@
 import type { Cluster } from "../cluster/resolve";
 import type { Images } from "../platform/images";
 import { ownMetadata } from "../services/controller";
+import { substrateOf } from "../substrate";
 import { type Data, deepMerge, unlessEmpty } from "../values/data";
 import { kinds } from "../values/kinds";
 import { type Labels, type Manifest, manifest } from "../values/manifest";
@@ -28,6 +29,8 @@ export interface Addon {
   readonly namespace: string;
   /** The switch that installs it. Without one it is always on. */
   readonly when?: Switch;
+  /** The CSI driver whose node plugin it is. It is left out of a tenant that uses another. */
+  readonly installsDriver?: string;
   /** Whose `valuesOverride` applies. */
   readonly overrides?: Exclude<AddonKey, "gatewayAPI">;
   /** Names of other addons. Those that are off are left out. */
@@ -50,8 +53,12 @@ export interface AddonSet {
   source(addon: Addon, context: AddonContext): { spec: Data; objects?: Manifest[] };
 }
 
-export const enabledAddons = (set: AddonSet, { addons }: AddonContext): Addon[] =>
-  set.addons.filter(({ when }) => !when || addons[when].enabled);
+export function enabledAddons(set: AddonSet, { addons, cluster }: AddonContext): Addon[] {
+  const driver = substrateOf(cluster).storage(cluster)?.driver;
+  return set.addons.filter(
+    ({ when, installsDriver }) => (!when || addons[when].enabled) && (!installsDriver || installsDriver === driver),
+  );
+}
 
 export function addonValues(addon: Addon, context: AddonContext): Data {
   return deepMerge(

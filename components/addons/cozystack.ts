@@ -1,15 +1,9 @@
 /** Cozystack builds each addon's chart from its own bundle. They wrap the public ones, so values sit one level down. */
+import { kubevirtDriver, tenantStorageClasses } from "../substrate/kubevirt/storage";
 import { secretNames } from "../values/names";
 import type { Addon, AddonSet } from "./addon";
 import { monitoringAgentValues, verticalPodAutoscalerValues } from "./cozystack-monitoring";
-import {
-  certManagerValues,
-  ciliumValues,
-  corednsValues,
-  ingressNginxValues,
-  ouroborosValues,
-  tenantStorageClasses,
-} from "./values";
+import { certManagerValues, ciliumValues, corednsValues, ingressNginxValues, ouroborosValues } from "./values";
 
 const noTimeout = () => ({ timeout: undefined });
 
@@ -20,8 +14,7 @@ const addons: (Omit<Addon, "namespace"> & { namespace?: string })[] = [
     overrides: "cilium",
     dependsOn: ["gateway-api-crds"],
     retryInPlace: true,
-    // The VM's 1400 less 50 for VXLAN, which Cilium's detection misses.
-    values: (context) => ({ cilium: { ...ciliumValues(context), MTU: 1350 } }),
+    values: (context) => ({ cilium: ciliumValues(context) }),
   },
   {
     name: "coredns",
@@ -36,7 +29,8 @@ const addons: (Omit<Addon, "namespace"> & { namespace?: string })[] = [
     chart: "kubevirt-csi-node",
     dependsOn: ["vsnap-crd", "cilium"],
     retryInPlace: true,
-    values: (context) => ({ storageClasses: tenantStorageClasses(context) }),
+    installsDriver: kubevirtDriver,
+    values: ({ cluster }) => ({ storageClasses: tenantStorageClasses(cluster) }),
   },
   { name: "prometheus-operator-crds", namespace: "cozy-victoria-metrics-operator", spec: noTimeout },
   { name: "metrics-server", namespace: "cozy-monitoring", dependsOn: ["cilium", "prometheus-operator-crds"] },

@@ -1,11 +1,13 @@
 import { type Report, show } from "../checks/problems";
 import type { Profile } from "../platform/profile";
+import { substrateOf } from "../substrate";
 import { dig, repeats } from "../values/data";
 import type { Manifest } from "../values/manifest";
 import { maxLabelLength } from "../values/names";
 import { type AddonContext, addonManifests, type AddonSet, enabledAddons, type Switch } from "./addon";
 import { cozystackAddons } from "./cozystack";
 import { isProxied, proxiedIngress } from "./proxied-ingress";
+import { storageDelivery } from "./storage";
 import { ingressRole } from "./values";
 
 const sets: Record<Profile["name"], AddonSet> = { cozystack: cozystackAddons, generic: cozystackAddons };
@@ -16,6 +18,34 @@ const prerequisites: [Switch, Switch][] = [
   ["hami", "gpuOperator"],
   ["ouroboros", "ingressNginx"],
 ];
+
+/** What cannot work when the workers are outside the management cluster. */
+function checkOutsideWorkers(context: AddonContext, report: Report): void {
+  const { addons, cluster } = context;
+  const workers = `${cluster.substrate} workers`;
+  const exposeMethod = report.at("ingressNginx", "exposeMethod");
+  if (isProxied(context)) {
+    exposeMethod.error(
+      "addon-unavailable",
+      `Proxied forwards to the pods that run the VMs, and ${workers} have none. Set exposeMethod: LoadBalancer.`,
+    );
+  } else if (addons.ingressNginx.enabled && !Object.keys(addons.ingressNginx.valuesOverride).length) {
+    exposeMethod.warn(
+      "no-load-balancer",
+      `Nothing gives an address to a LoadBalancer Service on ${workers}. Run a load balancer inside the tenant, such ` +
+        "as Cilium's, or choose another Service type in valuesOverride.",
+    );
+  }
+  if (addons.monitoringAgents.enabled) {
+    report
+      .at("monitoringAgents", "enabled")
+      .error(
+        "addon-unavailable",
+        `The agents write to Services inside the management cluster, which ${workers} cannot reach. Turn them off, ` +
+          "and install agents of your own in the tenant.",
+      );
+  }
+}
 
 function checkIngress(context: AddonContext, report: Report): void {
   if (!isProxied(context)) return;
@@ -57,7 +87,8 @@ export function checkAddons(context: AddonContext, report: Report): void {
       "The agents are on and have nowhere to write. Set platform.monitoringNamespace.",
     );
   }
-  checkIngress(context, at.at("ingressNginx"));
+  if (substrateOf(cluster).workersArePods) checkIngress(context, at.at("ingressNginx"));
+  else checkOutsideWorkers(context, at);
 
   // Flux labels what it installs with the name of the release.
   const names = enabledAddons(setOf(context), context).map(({ name }) => `${cluster.name}-${name}`);
@@ -75,5 +106,6 @@ export function checkAddons(context: AddonContext, report: Report): void {
 
 export const addonObjects = (context: AddonContext): Manifest[] => [
   ...addonManifests(setOf(context), context),
+  ...storageDelivery(setOf(context), context),
   ...proxiedIngress(context),
 ];

@@ -1,4 +1,5 @@
 /** Values for the public charts that hold on every profile. */
+import { substrateOf } from "../substrate";
 import { roleLabel, ports, serviceNames, tenantDomain } from "../values/names";
 import type { Data } from "../values/data";
 import { dnsAddressOf } from "../values/network";
@@ -13,6 +14,7 @@ export function ciliumValues({ cluster, addons }: AddonContext): Data {
     k8sServiceHost: serviceNames(cluster)[0],
     k8sServicePort: ports.apiServer,
     routingMode: "tunnel",
+    MTU: substrateOf(cluster).workersArePods ? cluster.platform.tenantMTU : undefined,
     enableIPv4Masquerade: true,
     ipv4NativeRoutingCIDR: "",
     ...(addons.gatewayAPI.enabled && { gatewayAPI: { enabled: true, enableAlpn: true }, envoy: { enabled: true } }),
@@ -51,21 +53,3 @@ export const ouroborosValues = ({ addons }: AddonContext): Data => ({
     gatewayApi: { enabled: addons.gatewayAPI.enabled },
   },
 });
-
-export interface TenantStorageClass {
-  readonly infraStorageClass: string;
-  readonly default: boolean;
-}
-
-/** The classes offered inside the tenant, by name. `kubevirt` is an alias that old claims use. */
-export function tenantStorageClasses({ cluster }: AddonContext): Record<string, TenantStorageClass> {
-  const { storageClasses, profile } = cluster.platform;
-  const usual = profile.defaults.storageClass;
-  const offered =
-    storageClasses.length > 0 ? storageClasses.toSorted() : [usual || cluster.storageClass].filter(Boolean);
-  const preferred = [cluster.storageClass, usual].find((name) => offered.includes(name)) ?? offered[0];
-  return {
-    kubevirt: { infraStorageClass: cluster.storageClass, default: preferred === undefined },
-    ...Object.fromEntries(offered.map((name) => [name, { infraStorageClass: name, default: name === preferred }])),
-  };
-}

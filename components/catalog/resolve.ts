@@ -1,6 +1,7 @@
 import type Big from "big.js";
 import type * as z from "zod";
 import type { Report } from "../checks/problems";
+import { redirectFactory } from "../platform/air-gap";
 import type { Platform } from "../platform/resolve";
 import { repeats } from "../values/data";
 import { amount } from "../values/quantity";
@@ -15,6 +16,8 @@ export interface Golden {
   readonly flavour: Flavour;
   readonly revision: number;
   readonly url: string;
+  /** Where the image is published. It differs from `url` behind an air gap. */
+  readonly originUrl: string;
   readonly size: Big;
   /** Empty for the management cluster's default class. */
   readonly storageClass: string;
@@ -58,12 +61,14 @@ export function resolveCatalog(settings: CatalogSettings, platform: Platform, re
       arch: image.arch,
     };
     if (image.storage) report.at("images", i, "storage").error("golden-size", talosDiskProblem(amount(image.storage)));
+    const factory = image.imageFactoryURL || settings.imageFactoryURL || defaultFactoryUrl;
     return {
       name: goldenName(flavour, image.revision),
       namespace,
       flavour,
       revision: image.revision,
-      url: diskImageUrl(image.imageFactoryURL || settings.imageFactoryURL || defaultFactoryUrl, flavour),
+      url: diskImageUrl(redirectFactory(platform.airGap, factory), flavour),
+      originUrl: diskImageUrl(factory, flavour),
       size: image.storage ? amount(image.storage) : size,
       storageClass: image.storageClass ?? settings.storageClass ?? defaults.storageClass,
       http: {

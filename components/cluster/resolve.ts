@@ -2,6 +2,7 @@ import { type Report, show } from "../checks/problems";
 import { checkMirrors } from "../platform/registries";
 import type { Platform } from "../platform/resolve";
 import { resolveVersion } from "../platform/versions";
+import { checkSubstrate } from "../substrate";
 import { rangeContains, rangesOverlap } from "../values/network";
 import type { ClusterSettings, TokenGenerations } from "./schema";
 
@@ -43,6 +44,7 @@ export function resolveCluster(settings: ClusterSettings, platform: Platform, re
   }
   checkTokens(settings.tokens, report.at("tokens"));
   checkMirrors(settings.talos.registryMirrors, report.at("talos", "registryMirrors"));
+  checkSubstrate(settings, report);
   return {
     ...settings,
     platform,

@@ -4,6 +4,7 @@ import { schematicIdProblem, talosVersionProblem } from "../catalog/flavour";
 import * as field from "../checks/fields";
 import { show } from "../checks/problems";
 import { mirrorsSchema } from "../platform/registries";
+import { substrateClusterFields, substrateNames } from "../substrate/schema";
 import { parseDuration } from "../values/duration";
 import { isIPv4Range, networkOf, prefixLength } from "../values/network";
 
@@ -76,7 +77,8 @@ export const tokensSchema = z.strictObject({
 export const clusterSchema = z.strictObject({
   ...clusterRefSchema.shape,
   version: field.text(field.kubernetesVersion).default("v1.35").describe("The Kubernetes minor, or an exact patch."),
-  substrate: z.enum(["kubevirt"]).default("kubevirt").describe("What runs the worker VMs. It cannot change."),
+  substrate: z.enum(substrateNames).default("kubevirt").describe("What runs the worker VMs. It cannot change."),
+  ...substrateClusterFields,
   storageClass: optionalText(field.objectName).describe(
     "The default class inside the tenant and for worker disks. By default replicated on `cozystack`. It cannot change.",
   ),

@@ -1,15 +1,29 @@
 import { authentication } from "../oidc/manifests";
+import { redirectImage, redirectRegistry } from "../platform/air-gap";
 import { substrateOf } from "../substrate";
 import { type Data, unlessEmpty } from "../values/data";
 import { type Manifest, manifest } from "../values/manifest";
 import { inClusterKubeconfigKey, ports, serviceNames, tenantLabels } from "../values/names";
-import { minorOf } from "../values/version";
+import { minorOf, parseVersion } from "../values/version";
 import type { ControlPlane } from "./resolve";
 import { containerResources } from "./resources";
 import { signerContainer, signerVolumes } from "./signer";
 
 /** Kamaji derives `v0.<minor>.0`, but no such image was published for these. */
 const konnectivityPins: Readonly<Record<string, string>> = { "v1.35": "v0.34.0" };
+
+/** Where Kamaji takes its images from unless it is told otherwise. */
+const kamajiRegistry = "registry.k8s.io";
+const konnectivityRepository = (part: "server" | "agent") => `${kamajiRegistry}/kas-network-proxy/proxy-${part}`;
+
+/** The images that Kamaji adds by itself, as they are published. No object of ours names them in full. */
+export function kamajiImages({ cluster: { version } }: ControlPlane): string[] {
+  const tag = konnectivityPins[minorOf(version)] ?? `v0.${parseVersion(version)?.minor}.0`;
+  return [
+    ...["apiserver", "controller-manager", "scheduler"].map((part) => `${kamajiRegistry}/kube-${part}:${version}`),
+    ...(["server", "agent"] as const).map((part) => `${konnectivityRepository(part)}:${tag}`),
+  ];
+}
 
 const metadata = ({ cluster }: ControlPlane) => ({
   name: cluster.name,
@@ -60,6 +74,8 @@ export function kamajiManifest(controlPlane: ControlPlane): Manifest {
   const { replicas, apiServer, controllerManager, scheduler, konnectivity } = settings.controlPlane;
   const oidc = authentication(cluster, settings.oidc);
   const pin = konnectivityPins[minorOf(cluster.version)];
+  const { airGap } = platform;
+  const konnectivityImage = (part: "server" | "agent") => airGap && redirectImage(airGap, konnectivityRepository(part));
   const base = metadata(controlPlane);
   return manifest(
     platform.kamaji.kind,
@@ -71,6 +87,7 @@ export function kamajiManifest(controlPlane: ControlPlane): Manifest {
     {
       spec: {
         version: cluster.version,
+        registry: airGap && redirectRegistry(airGap, kamajiRegistry),
         replicas,
         dataStoreName: controlPlane.dataStore,
         dataStoreSchema: controlPlane.dataStoreSchema,
@@ -90,10 +107,11 @@ export function kamajiManifest(controlPlane: ControlPlane): Manifest {
           konnectivity: {
             server: {
               port: ports.konnectivity,
+              image: konnectivityImage("server"),
               version: pin,
               resources: containerResources(konnectivity.server, platform),
             },
-            agent: pin && { version: pin },
+            agent: (pin ?? airGap) && { image: konnectivityImage("agent"), version: pin },
           },
         },
         // Workers' host names do not resolve.
@@ -102,7 +120,7 @@ export function kamajiManifest(controlPlane: ControlPlane): Manifest {
         deployment: {
           podAdditionalMetadata: podMetadata(controlPlane),
           extraVolumes: [...signerVolumes(cluster), ...apiServer.extraVolumes, ...oidc.volumes],
-          extraContainers: [signerContainer(cluster, controlPlane.images.talosCsrSigner)],
+          extraContainers: [signerContainer(cluster, redirectImage(airGap, controlPlane.images.talosCsrSigner))],
         },
       },
     },

@@ -1,10 +1,16 @@
 import * as z from "zod";
 import * as field from "../checks/fields";
+import { type AirGap, redirectImage } from "./air-gap";
 
 const cozystack = (name: string, digest: string) => `ghcr.io/cozystack/cozystack/${name}:v1.6.0@sha256:${digest}`;
 const storage = (image: string) => `registry.k8s.io/sig-storage/${image}`;
 
-/** The images that run on the management cluster. Those without a known digest are pinned by release tag. */
+const proxmox = (image: string) => `ghcr.io/sergelogvinov/proxmox-${image}`;
+
+/** Cozystack's autoscaler is 1.32.0, which cannot follow a v1beta2 reference and so cannot grow an empty pool. */
+export const stockAutoscaler = "registry.k8s.io/autoscaling/cluster-autoscaler:v1.35.0";
+
+/** The images of the controllers and the storage plugins. Those without a known digest are pinned by release tag. */
 export const builtInImages = {
   talosCsrSigner: cozystack("talos-csr-signer", "85b41e16e5e40398b1272fe0a69de72e205532c8034d0e6a9fc4a1d510f17818"),
   waitForKubeconfig:
@@ -24,6 +30,13 @@ export const builtInImages = {
   csiSnapshotter: storage("csi-snapshotter:v8.3.0"),
   snapshotController: storage("snapshot-controller:v8.3.0"),
   csiResizer: storage("csi-resizer:v1.13.1"),
+  csiNodeRegistrar: storage("csi-node-driver-registrar:v2.15.0"),
+  proxmoxCloudController: proxmox("cloud-controller-manager:v0.15.0"),
+  proxmoxCsiController: proxmox("csi-controller:v0.20.0"),
+  proxmoxCsiNode: proxmox("csi-node:v0.20.0"),
+  proxmoxCsiAttacher: storage("csi-attacher:v4.12.0"),
+  proxmoxCsiProvisioner: storage("csi-provisioner:v6.3.0"),
+  proxmoxCsiResizer: storage("csi-resizer:v2.2.1"),
 };
 
 export type Images = typeof builtInImages;
@@ -42,4 +55,8 @@ export const imagesSchema = z.strictObject({
 export function resolveImages(...overrides: z.output<typeof imagesSchema>[]): Images {
   const pick = (name: keyof Images) => overrides.map((images) => images[name]).find(Boolean) ?? builtInImages[name];
   return Object.fromEntries(imageNames.map((name) => [name, pick(name)])) as Images;
+}
+
+export function redirectImages(airGap: AirGap | undefined, images: Images): Images {
+  return Object.fromEntries(imageNames.map((name) => [name, redirectImage(airGap, images[name])])) as Images;
 }

@@ -14,9 +14,12 @@ export interface Profile {
     /** Empty leaves the choice to the management cluster's default class. */
     readonly storageClass: string;
     readonly catalogNamespace: string;
+    readonly tenantMTU?: number;
   };
   /** Whether the platform runs the Keycloak that `oidc.mode: System` needs. */
   readonly hasKeycloak: boolean;
+  /** Whether the management cluster has Cilium's network policies, which tenants' shared filesystems need. */
+  readonly hasCilium: boolean;
   /** On worker VMs. They are hashed, so changing them replaces every worker. */
   workerLabels(cluster: ClusterRef): Labels;
   /** On Services and Ingresses that belong to the tenant's workloads. */
@@ -53,8 +56,11 @@ const cozystack: Profile = {
     clusterDomain: "cozy.local",
     storageClass: "replicated",
     catalogNamespace: "cozy-public",
+    // The VM's 1400 less 50 for VXLAN, which Cilium's detection misses.
+    tenantMTU: 1350,
   },
   hasKeycloak: true,
+  hasCilium: true,
   workerLabels: applicationLabels,
   exposedLabels: (cluster) => ({ ...applicationLabels(cluster), "internal.cozystack.io/tenantresource": "true" }),
   identityLabels: ({ name }) => ({ "app.kubernetes.io/instance": name, "app.kubernetes.io/name": "kubernetes" }),
@@ -97,6 +103,7 @@ const generic: Profile = {
     catalogNamespace: "talos-images",
   },
   hasKeycloak: false,
+  hasCilium: false,
   workerLabels: () => ({}),
   exposedLabels: () => ({}),
   identityLabels: () => ({}),

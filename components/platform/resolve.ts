@@ -6,6 +6,7 @@ import { type Manifest, manifest } from "../values/manifest";
 import { amount } from "../values/quantity";
 import { minorOf, parseVersion, withPrefix } from "../values/version";
 import { type ClusterApi, clusterApis, type KamajiApi, kamajiApis } from "./cluster-api";
+import { stockAutoscaler } from "./images";
 import { builtInInstanceTypes, type InstanceSize } from "./instance-types";
 import { type Profile, profiles } from "./profile";
 import { checkMirrors } from "./registries";
@@ -56,10 +57,17 @@ export function resolvePlatform(settings: PlatformSettings, report: Report): Pla
   const ownTypes = Object.entries(settings.instanceTypes).map(
     ([name, { cpu, memory }]) => [name, { cores: new Big(cpu), memory: amount(memory) }] as const,
   );
+  const clusterApiVersion = settings.clusterApiVersion ?? profile.defaults.clusterApiVersion;
+  const patchedAutoscaler = profile.name === "cozystack" && clusterApiVersion === "v1beta1";
   return {
     ...settings,
     profile,
-    clusterApi: clusterApis[settings.clusterApiVersion ?? profile.defaults.clusterApiVersion],
+    images: {
+      ...settings.images,
+      clusterAutoscaler: settings.images.clusterAutoscaler || (patchedAutoscaler ? undefined : stockAutoscaler),
+    },
+    tenantMTU: settings.tenantMTU ?? profile.defaults.tenantMTU,
+    clusterApi: clusterApis[clusterApiVersion],
     kamaji: kamajiApis[settings.kamajiApiVersion ?? profile.defaults.kamajiApiVersion],
     clusterDomain: settings.clusterDomain ?? profile.defaults.clusterDomain,
     instanceTypes: new Map([...builtInInstanceTypes, ...ownTypes]),

@@ -2,6 +2,7 @@ import * as z from "zod";
 import * as field from "../checks/fields";
 import { show } from "../checks/problems";
 import { minorOf, parseVersion } from "../values/version";
+import { airGapSchema } from "./air-gap";
 import { imagesSchema } from "./images";
 import { registriesSchema } from "./registries";
 
@@ -57,6 +58,15 @@ export const platformSchema = z.strictObject({
     .text(field.ipAddress)
     .optional()
     .describe("The DNS server of workers. By default the address of the Service kube-system/kube-dns."),
+  tenantMTU: z
+    .int()
+    .min(1280)
+    .max(65520)
+    .optional()
+    .describe(
+      "Cilium's MTU in tenants whose VMs are on the management cluster's pod network: that network's MTU less 50. " +
+        "By default 1350 on `cozystack`; otherwise Cilium detects one.",
+    ),
   createNamespaces: z.boolean().default(false).describe("Create missing namespaces. They are never deleted."),
   storageClasses: z
     .array(field.text(field.dnsName))
@@ -100,6 +110,9 @@ export const platformSchema = z.strictObject({
     .prefault({})
     .describe("Stamped on a pool when it is created. Changing them leaves existing pools alone."),
   registries: registriesSchema.prefault({}).describe("Registry mirrors and their TLS settings, for every worker."),
+  airGap: airGapSchema
+    .optional()
+    .describe("Takes every image, chart and disk image from your own servers. Setting it replaces every worker."),
   images: imagesSchema.prefault({}).describe("Replacements for the built-in images, for every tenant."),
   timeouts: z
     .strictObject({

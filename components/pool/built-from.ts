@@ -19,6 +19,7 @@ export function generations({ cluster }: Pool): Record<string, number> {
  */
 export function builtFrom(pool: Pool): Record<string, string> {
   const { machine, reservations, cluster } = pool;
+  const { airGap } = cluster.platform;
   const mirrors = sortedEntries(pool.registries.mirrors).map(([name, { endpoints, ...switches }]) => {
     const on = sortedEntries(switches).flatMap(([key, value]) => (value ? [key] : []));
     return [`registries.mirrors.${name}`, [...endpoints, ...on].join(" ")];
@@ -48,6 +49,7 @@ export function builtFrom(pool: Pool): Record<string, string> {
     "network.services": cluster.network.services,
     "platform.clusterDomain": cluster.platform.clusterDomain,
     "platform.resolver": machine.nameservers ? undefined : cluster.platform.resolver,
+    "platform.airGap.timeServers": airGap && (airGap.timeServers.join(", ") || "none"),
     ...Object.fromEntries([...mirrors, ...tls]),
     ...Object.fromEntries(Object.entries(generations(pool)).map(([key, value]) => [key, String(value)])),
   }) as Record<string, string>;

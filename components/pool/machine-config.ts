@@ -1,6 +1,7 @@
 /** A worker's Talos machine config. It is hashed into a name: a field that is not in use must be absent. */
 import type { JoinInputs } from "../identity/join";
 import type { Tokens } from "../identity/tokens";
+import { timeSection } from "../platform/air-gap";
 import { registriesFor } from "../platform/registries";
 import { canonicalJson } from "../values/canonical";
 import { type Data, unlessEmpty } from "../values/data";
@@ -42,7 +43,7 @@ function kubelet({ kubeletImage, reservations, machine }: Pool): Data {
 
 export function machineConfigDocuments(pool: Pool, tokens: Tokens, join: JoinInputs): Data[] {
   const { cluster, machine } = pool;
-  const { clusterDomain, resolver } = cluster.platform;
+  const { airGap, clusterDomain, resolver } = cluster.platform;
   const registries = registriesFor(machine.flavour.version, pool.registries);
   const modules = pool.kernelModules.map(({ name, parameters }) => ({ name, parameters: unlessEmpty(parameters) }));
   const main = {
@@ -65,6 +66,7 @@ export function machineConfigDocuments(pool: Pool, tokens: Tokens, join: JoinInp
       install: { disk: "/dev/vda", wipe: false, image: pool.installerImage },
       features: { rbac: true, kubePrism: { enabled: false } },
       registries: registries.section,
+      time: airGap && timeSection(airGap),
     },
     cluster: {
       id: tokens.clusterId,

@@ -1,9 +1,10 @@
 import { installerImage } from "../catalog/flavour";
 import { type Report, show } from "../checks/problems";
+import { redirectImage } from "../platform/air-gap";
 import type { HealthCheck } from "../platform/cluster-api";
 import { checkMirrors, type Registries } from "../platform/registries";
 import { resolveVersion, skewProblem, talosWindowProblem, unknownTalosWarning } from "../platform/versions";
-import { substrateOf } from "../substrate";
+import { checkPoolSubstrate, substrateOf } from "../substrate";
 import type { Machine, PoolInput } from "../substrate/substrate";
 import { repeats } from "../values/data";
 import { seconds } from "../values/duration";
@@ -83,19 +84,21 @@ export function stampFor(pool: PoolInput, report: Report): Stamp {
 export function resolvePool(input: PoolInput, stamp: Stamp, report: Report): Pool {
   const { settings, cluster } = input;
   checkOwnFields(input, report);
+  checkPoolSubstrate(input, report);
   const machine = substrateOf(cluster).resolveMachine(input, stamp, report);
   const talos = resolveTalos(settings, cluster, stamp);
   const version = resolveKubelet(input, machine.flavour.version, report);
   const shared = { ...cluster.nodeHealthCheck, maxNodeProvisionTime: cluster.maxNodeProvisionTime };
   const health = (key: keyof typeof shared) => String(settings[key] || shared[key]);
+  const { airGap } = cluster.platform;
   const hasNvidia = settings.gpus.some(({ name }) => name.startsWith("nvidia.com/"));
   return {
     ...input,
     version,
     machine,
     reservations: resolveReservations(settings.kubelet, machine.size, report.at("kubelet")),
-    kubeletImage: `ghcr.io/siderolabs/kubelet:${version}`,
-    installerImage: installerImage(talos.installerRepository, machine.flavour),
+    kubeletImage: redirectImage(airGap, `ghcr.io/siderolabs/kubelet:${version}`),
+    installerImage: redirectImage(airGap, installerImage(talos.installerRepository, machine.flavour)),
     registries: talos.registries,
     kernelModules: settings.kernelModules ?? (hasNvidia ? nvidiaModules : []),
     health: {

@@ -4,6 +4,7 @@ import * as field from "../checks/fields";
 import { presenceMatters } from "../checks/normalise";
 import { refusedKeys } from "../checks/shape";
 import { healthFields, talosSchema } from "../cluster/schema";
+import { substratePoolFields } from "../substrate/schema";
 import { kubeletSchema } from "./reservations";
 
 const optionalText = (rule: field.TextRule) => field.text(field.orEmpty(rule)).optional();
@@ -61,6 +62,7 @@ export const poolSchema = z
     minReplicas: field.count().default(0).describe("The autoscaler's lower bound."),
     maxReplicas: field.count().default(10).describe("The autoscaler's upper bound."),
     version: optionalText(field.kubernetesVersion).describe("The kubelet's minor or patch. By default the cluster's."),
+    ...substratePoolFields,
     instanceType: optionalText(field.objectName).describe("The KubeVirt instance type. By default u1.medium."),
     resources: z
       .strictObject({

@@ -1,5 +1,6 @@
 import { defaultFactoryUrl, defaultFlavour, defaultInstallerRepository, type Flavour } from "../catalog/flavour";
 import type { Cluster } from "../cluster/resolve";
+import { withAirGapMirrors } from "../platform/air-gap";
 import type { Registries } from "../platform/registries";
 import type { PoolSettings, Stamp } from "./schema";
 
@@ -26,6 +27,9 @@ export function resolveTalos(pool: PoolSettings, cluster: Cluster, stamp?: Stamp
     installerRepository:
       (own.installerRepository ?? shared.installerRepository ?? stamp?.installerRepository) ||
       defaultInstallerRepository,
-    registries: { mirrors: own.registryMirrors ?? shared.registryMirrors ?? mirrors, config },
+    registries: {
+      mirrors: withAirGapMirrors(cluster.platform.airGap, own.registryMirrors ?? shared.registryMirrors ?? mirrors),
+      config,
+    },
   };
 }

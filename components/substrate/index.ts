@@ -1,7 +1,42 @@
+import type { Report } from "../checks/problems";
 import type { ClusterSettings } from "../cluster/schema";
+import { type Data, dig } from "../values/data";
 import { kubevirt } from "./kubevirt";
-import type { Substrate } from "./substrate";
+import { proxmox } from "./proxmox";
+import { substrateNames } from "./schema";
+import type { PoolInput, Substrate } from "./substrate";
 
-const substrates: Record<ClusterSettings["substrate"], Substrate> = { kubevirt };
+export const substrates: Readonly<Record<ClusterSettings["substrate"], Substrate>> = { kubevirt, proxmox };
 
 export const substrateOf = (cluster: Pick<ClusterSettings, "substrate">): Substrate => substrates[cluster.substrate];
+
+/** Ignoring them would build the VMs somewhere else than their author meant. */
+function refuseOthersSettings(settings: Data, substrate: string, report: Report): void {
+  for (const other of substrateNames.filter((name) => name !== substrate && dig(settings, name))) {
+    report
+      .at(other)
+      .error(
+        "substrate",
+        `These settings are for ${other}, but the cluster's substrate is ${substrate}. Remove them, or set ` +
+          `substrate: ${other} on a new cluster.`,
+      );
+  }
+}
+
+export function checkSubstrate(cluster: ClusterSettings, report: Report): void {
+  refuseOthersSettings(cluster, cluster.substrate, report);
+  substrateOf(cluster).checkCluster?.(cluster, report);
+}
+
+export function checkPoolSubstrate({ settings, cluster }: PoolInput, report: Report): void {
+  if ((settings.substrate ?? cluster.substrate) === cluster.substrate) {
+    return refuseOthersSettings(settings, cluster.substrate, report);
+  }
+  report
+    .at("substrate")
+    .error(
+      "substrate",
+      `${settings.substrate} differs from the cluster's ${cluster.substrate}, and a cluster has one substrate. Remove ` +
+        "it, or put the pool in another cluster.",
+    );
+}

@@ -4,6 +4,8 @@ import type { Flavour } from "../catalog/flavour";
 import type { Catalog, Golden } from "../catalog/resolve";
 import type { Report } from "../checks/problems";
 import type { Cluster } from "../cluster/resolve";
+import type { ClusterSettings } from "../cluster/schema";
+import type { ControlPlaneSettings } from "../control-plane/schema";
 import type { Images } from "../platform/images";
 import type { GuestSize } from "../pool/reservations";
 import type { PoolSettings, Stamp } from "../pool/schema";
@@ -26,6 +28,8 @@ export interface Machine {
   readonly flavour: Flavour;
   /** The golden that the disk is cloned from, and the class of the clone. */
   readonly clone?: { readonly golden: Golden; readonly storageClass: string };
+  /** The disk image that each worker imports, and where that is published. */
+  readonly download?: { readonly url: string; readonly originUrl: string };
   /** `spec.template.spec` of the machine template. */
   readonly spec: Data;
   /** The inputs that `spec` was made from, under the names that users know. Any change to `spec` changes these. */
@@ -33,6 +37,16 @@ export interface Machine {
   /** In place of the management cluster's resolver. */
   readonly nameservers?: readonly string[];
   readonly kubeletArgs?: Labels;
+}
+
+/** What a tenant needs inside it to use the substrate's volumes. */
+export interface TenantStorage {
+  /** The name of the CSI driver. */
+  readonly driver: string;
+  /** The name of its VolumeSnapshotClass, if it can take snapshots. */
+  readonly snapshotClass?: string;
+  /** The node plugin and the StorageClasses. */
+  objects(images: Images): Manifest[];
 }
 
 export interface Substrate {
@@ -44,6 +58,10 @@ export interface Substrate {
   readonly workersArePods: boolean;
   /** The address that workers dial, given the live Service. */
   apiAddress(service: Data): string | undefined;
+  /** Checks what a control plane and its pools need. */
+  checkCluster?(cluster: ClusterSettings, report: Report): void;
+  /** Checks what only a whole tenant needs: its controllers, its storage and its teardown. */
+  checkTenant?(tenant: ControlPlaneSettings, report: Report): void;
   infrastructureCluster(cluster: Cluster): Manifest;
   /** The platform's defaults that a new pool takes. */
   stamp(pool: PoolInput, report: Report): Stamp;
@@ -52,4 +70,6 @@ export interface Substrate {
   autoscalerVolumes?(cluster: Cluster): Data[];
   /** The cloud and CSI controllers, which run on the management cluster. */
   controllers(cluster: Cluster, images: Images): Manifest[];
+  /** Undefined if the tenant has turned its storage off. */
+  storage(cluster: Cluster): TenantStorage | undefined;
 }

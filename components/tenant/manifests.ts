@@ -15,7 +15,8 @@ import type { Manifest } from "../values/manifest";
 import type { Tenant } from "./resolve";
 
 /** The controllers and addons. Nothing that a worker needs waits for any of them. */
-export function serviceManifests({ controlPlane: { cluster, images }, pools, addons }: Tenant): Manifest[] {
+export function serviceManifests({ pools, addons }: Tenant): Manifest[] {
+  const { cluster, images } = addons;
   return [
     ...autoscaler(cluster, images),
     ...substrateOf(cluster).controllers(cluster, images),

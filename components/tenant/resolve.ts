@@ -4,9 +4,11 @@ import { ingressRole } from "../addons/values";
 import type { Catalog } from "../catalog/resolve";
 import type { Report } from "../checks/problems";
 import { type ControlPlane, resolveControlPlane } from "../control-plane/resolve";
+import { redirectImages } from "../platform/images";
 import type { Platform } from "../platform/resolve";
 import { type Pool, resolvePool, stampFor } from "../pool/resolve";
 import { poolSchema } from "../pool/schema";
+import { substrateOf } from "../substrate";
 import { sortedEntries } from "../values/data";
 import type { TenantSettings } from "./schema";
 
@@ -26,7 +28,8 @@ export function resolveTenant(
   report: Report,
 ): Tenant {
   const controlPlane = resolveControlPlane(settings, platform, report);
-  const { cluster, images } = controlPlane;
+  const { cluster } = controlPlane;
+  substrateOf(cluster).checkTenant?.(settings, report);
   const declared = Object.keys(settings.nodeGroups).length > 0 ? settings.nodeGroups : defaultPools;
   const pools = sortedEntries(declared).map(([name, pool]) => {
     const input = { name, settings: pool, cluster, catalog };
@@ -35,6 +38,7 @@ export function resolveTenant(
   });
 
   const hasIngressPool = pools.some((pool) => pool.settings.roles.includes(ingressRole));
+  const images = redirectImages(platform.airGap, controlPlane.images);
   const addons = { cluster, images, addons: settings.addons, hasIngressPool };
   checkAddons(addons, report);
   return { controlPlane, pools, addons };

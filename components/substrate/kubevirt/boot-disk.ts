@@ -5,6 +5,7 @@ import type { Golden } from "../../catalog/resolve";
 import { cloneClassProblem, cloneSizeProblem, talosDiskProblem } from "../../catalog/rules";
 import { type Report, show } from "../../checks/problems";
 import { withoutTrailingSlash } from "../../checks/url";
+import { redirectFactory } from "../../platform/air-gap";
 import type { PoolSettings, Stamp } from "../../pool/schema";
 import { resolveTalos } from "../../pool/talos";
 import { amount } from "../../values/quantity";
@@ -17,6 +18,8 @@ export interface BootDisk {
   /** Exactly one of these two is set, unless an error was reported. */
   readonly golden?: Golden;
   readonly url?: string;
+  /** Where the image at `url` is published. */
+  readonly originUrl?: string;
 }
 
 const storageOf = ({ settings, cluster }: PoolInput) => ({
@@ -109,7 +112,9 @@ export function resolveBootDisk(pool: PoolInput, stamp: Stamp, report: Report): 
   const disk = { flavour, ...storageOf(pool) };
   if (factory || !(builtin || stamp.clone)) {
     report.at("diskSize").error("disk-size", talosDiskProblem(disk.size));
-    return { ...disk, url: diskImageUrl(factory?.imageFactoryURL || talos.imageFactoryURL, flavour) };
+    const origin = factory?.imageFactoryURL || talos.imageFactoryURL;
+    const url = diskImageUrl(redirectFactory(pool.cluster.platform.airGap, origin), flavour);
+    return { ...disk, url, originUrl: diskImageUrl(origin, flavour) };
   }
 
   const revision = builtin ? (builtin.revision ?? 1) : stampedRevision(stamp, flavour);

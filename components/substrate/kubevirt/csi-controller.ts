@@ -110,7 +110,9 @@ export function csiController(cluster: Cluster, images: Images): Manifest[] {
       allow("snapshot.storage.k8s.io", ["volumesnapshots"], lifecycle),
       allow("", ["persistentvolumeclaims"], ["get", "patch"]),
       // A shared filesystem is served over NFS, behind a policy of its own.
-      allow("cilium.io", ["ciliumnetworkpolicies"], ["get", "create", "update", "delete"]),
+      ...(cluster.platform.profile.hasCilium
+        ? [allow("cilium.io", ["ciliumnetworkpolicies"], ["get", "create", "update", "delete"])]
+        : []),
     ]),
     ...grant(
       outsideMetadata(cluster, suffix),

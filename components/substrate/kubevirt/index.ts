@@ -7,6 +7,7 @@ import { stampDefaults } from "./boot-disk";
 import { cloudConfigVolume, cloudController } from "./cloud-controller";
 import { csiController } from "./csi-controller";
 import { resolveMachine } from "./machine";
+import { tenantStorage } from "./storage";
 
 export const kubevirt: Substrate = {
   clusterKind: kinds.KubevirtCluster,
@@ -26,4 +27,5 @@ export const kubevirt: Substrate = {
   resolveMachine,
   autoscalerVolumes: (cluster) => [cloudConfigVolume(cluster)],
   controllers: (cluster, images) => [...cloudController(cluster, images), ...csiController(cluster, images)],
+  storage: tenantStorage,
 };

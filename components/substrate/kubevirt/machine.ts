@@ -110,6 +110,7 @@ export function resolveMachine(pool: PoolInput, stamp: Stamp, report: Report): M
     diskSize: disk.size,
     flavour: disk.flavour,
     clone: disk.golden && { golden: disk.golden, storageClass: disk.storageClass },
+    download: disk.url && disk.originUrl ? { url: disk.url, originUrl: disk.originUrl } : undefined,
     spec: templateSpec(pool, sizing, disk),
     builtFrom: {
       instanceType: sizing.instanceType,
