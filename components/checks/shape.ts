@@ -85,11 +85,13 @@ function drop(input: unknown, path: Path): boolean {
 /**
  * Checks a value against its schema and reports every fault. What is left without the faulty fields is returned, so
  * that the rules between fields can report in the same run; undefined means that nothing usable is left.
+ * @param standIns Take the place of required top-level fields that are faulty.
  */
 export function checkShape<Schema extends z.ZodType>(
   schema: Schema,
   value: unknown,
   report: Report,
+  standIns: Data = {},
 ): z.output<Schema> | undefined {
   const input = normalise(schema, value, report);
   for (let first = true; ; first = false) {
@@ -98,9 +100,16 @@ export function checkShape<Schema extends z.ZodType>(
     const findings = findingsOf(result.error, schema, input);
     if (first) for (const { path, rule, message } of findings) report.at(...path).error(rule, message);
     const faulty = new Map(findings.map(({ path }) => [JSON.stringify(path), path]));
-    if (![...faulty.values()].every((path) => drop(input, path))) return undefined;
+    const mend = (path: Path) => {
+      const standIn = path.length === 1 ? dig(standIns, ...path) : undefined;
+      return standIn !== undefined && first ? Reflect.set(input as Data, path[0]!, standIn) : drop(input, path);
+    };
+    if (![...faulty.values()].every(mend)) return undefined;
   }
 }
+
+/** Lets the rest of a cluster be checked while its name or namespace is refused. */
+export const unnamed = { name: "unnamed", namespace: "unnamed" };
 
 const shapeRules = new Set(["plain-value", "required", "type", "value", "name"]);
 

@@ -1,7 +1,7 @@
 import { type Catalog, resolveCatalog } from "../catalog/resolve";
 import { catalogSchema } from "../catalog/schema";
 import { type Finding, isError, type Problem, Report } from "../checks/problems";
-import { checkShape, withoutEchoes } from "../checks/shape";
+import { checkShape, unnamed, withoutEchoes } from "../checks/shape";
 import { type Platform, resolvePlatform } from "../platform/resolve";
 import { platformSchema } from "../platform/schema";
 import { resolveTenant, type Tenant } from "../tenant/resolve";
@@ -69,10 +69,11 @@ function resolveFleet(sources: readonly SourceFile[], problems: Problem[]): Flee
   }
   const tenants = sections.tenants.flatMap((section) => {
     const report = new Report();
-    const settings = checkShape(fleetTenantSchema, section.value, report);
+    const settings = checkShape(fleetTenantSchema, section.value, report, unnamed);
     const tenant = settings && resolveTenant(settings, { ...platform, ...settings.platform }, catalog, report);
     record(section, report.findings);
-    return tenant ? [{ tenant, section }] : [];
+    const named = !report.findings.some(({ path }) => path.length === 1 && path[0]! in unnamed);
+    return tenant && named ? [{ tenant, section }] : [];
   });
   collisions(
     tenants.map(({ tenant }) => tenant),

@@ -2,7 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { catalogArgument, type CatalogLink, type GoldenImageCatalog } from "../catalog/component";
 import type { CatalogArgs } from "../catalog/schema";
 import { asProblem, type Finding, type Problem } from "../checks/problems";
-import { checkShape } from "../checks/shape";
+import { checkShape, unnamed } from "../checks/shape";
 import { TenantControlPlane } from "../control-plane/component";
 import { tenantAnchor } from "../engine/anchor";
 import { checkArguments, Checked, Gate, platformArgument } from "../engine/arguments";
@@ -103,7 +103,7 @@ function check(
   const plan = checkArguments(subject, (report) => {
     const platform = platformArgument(platformArgs, report);
     const catalog = catalogArgument(catalogArgs, platform, report);
-    const settings = checkShape(tenantSchema, args, report);
+    const settings = checkShape(tenantSchema, args, report, unnamed);
     checkSeed(seed, report);
     return settings && { tenant: resolveTenant(settings, platform, catalog.catalog, report), catalog };
   });

@@ -65,9 +65,10 @@ export class Stack {
   }
 
   private async record(command, args) {
-    const result = await run(command, args, { cwd: this.dir, env: this.env });
-    this.transcript += result.output;
-    return result;
+    const running = run(command, args, { cwd: this.dir, env: this.env });
+    for (const stream of [running.child.stdout, running.child.stderr])
+      stream.on("data", (text) => (this.transcript += text));
+    return running;
   }
 
   /** Any Pulumi command. It may fail. */

@@ -1,0 +1,2 @@
+config:
+  talos-fleet:context: production

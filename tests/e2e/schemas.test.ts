@@ -1,0 +1,138 @@
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { rootCertificates } from "node:tls";
+import { load, loadAll } from "js-yaml";
+import { loadFleet } from "../../components/fleet/load";
+import { renderFleet } from "../../components/fleet/render";
+import { tenantManifests } from "../../components/tenant/manifests";
+import { readCases, standIns } from "../oracle/cases";
+import { fleetOf, golden, resolved } from "../support/fleets";
+import { describeWith, projectRoot, sharedFolder } from "../support/shared-data";
+import { useLab } from "./support/lab";
+import { run } from "./support/run";
+
+/** What no sample fleet has: both forms of registries, another architecture, and awkward text. */
+const rarities = fleetOf(
+  {
+    version: "v1.32",
+    tokens: { bootstrapGeneration: 2, oldestValidBootstrapGeneration: 2, talosGeneration: 2 },
+    nodeGroups: {
+      oldest: { talos: { version: "v1.9.6" } },
+      older: { talos: { version: "v1.11.6" }, drainTimeout: "1h", maxUnhealthy: 2, nodeStartupTimeout: "0s" },
+      arm: { osImage: { builtin: { arch: "arm64" } }, kernelModules: [{ name: "zfs", parameters: ['a="b": #c ü'] }] },
+    },
+  },
+  {
+    platform: {
+      registries: {
+        mirrors: { "*": { endpoints: ["https://m.example.test/v2/all"], overridePath: true, skipFallback: true } },
+        config: {
+          "m.example.test": { tls: { ca: rootCertificates[0] } },
+          "n.example.test:5000": { tls: { insecureSkipVerify: true } },
+        },
+      },
+    },
+    catalog: { secretRef: "mirror", certConfigMap: "mirror", images: [golden("v1.13.6", { arch: "arm64" })] },
+  },
+);
+
+function everyObject() {
+  const oracle = sharedFolder("oracle");
+  const paths = ["sandbox", "staging", "production"].map((stack) => join(projectRoot, "stacks", stack));
+  if (oracle) paths.push(...readCases(oracle).map(({ fleetPath }) => fleetPath));
+  const fleets = [resolved(rarities), ...paths.flatMap((path) => loadFleet(path).fleet ?? [])];
+  const objects = fleets.flatMap((fleet) => [
+    ...renderFleet({ ...fleet, tenants: [] }),
+    ...fleet.tenants.flatMap(({ tenant }) => tenantManifests(tenant, standIns.tokens, standIns.join)),
+  ]);
+  const sent = objects
+    .filter(({ metadata }) => /-(bootstrap-tokens|tenant-access)$/.test(metadata.name))
+    .flatMap((payload) => loadAll((payload.data ?? payload.stringData)["objects.yaml"]));
+  return [...new Map([...objects, ...sent].map((object) => [JSON.stringify(object), object])).values()];
+}
+
+describe("what we generate, judged by the programs that will read it", function () {
+  const lab = useLab(this);
+
+  describeWith("crds", "the API server with the real CRDs", (folder) => {
+    const strictly = (items) =>
+      lab.kubectl(
+        ["create", "--dry-run=server", "--validate=strict", "-f", "-"],
+        JSON.stringify({ apiVersion: "v1", kind: "List", items }),
+      );
+    let objects;
+
+    before(async () => {
+      objects = everyObject().filter(({ kind }) => kind !== "Namespace");
+      const existing = await lab.names("Namespace");
+      const missing = new Set(
+        objects.map(({ metadata }) => metadata.namespace).filter((name) => name && !existing.includes(name)),
+      );
+      await lab.create(...[...missing].map((name) => ({ apiVersion: "v1", kind: "Namespace", metadata: { name } })));
+    });
+
+    it("admits every object under strict validation, through Cluster API's webhooks", async () => {
+      assert.ok(lab.sandbox.parts.realCrds);
+      const result = await strictly(objects);
+      assert.equal(result.status, 0, result.stderr.slice(0, 4000));
+      assert.equal(result.stdout.trim().split("\n").length, objects.length);
+    });
+
+    it("admits them under the older Cluster API schemas that Cozystack pins", async () => {
+      // The sandbox's Cluster API is newer and holds the real group's name, so these are served under another.
+      const isCore = (group) => /^(addons\.)?cluster\.x-k8s\.io/.test(group);
+      const definitions = readdirSync(folder)
+        .filter((file) => isCore(file.slice(file.indexOf(".") + 1)))
+        .map((file) => load(readFileSync(join(folder, file), "utf8")))
+        .map(({ spec, ...rest }) => ({
+          ...rest,
+          metadata: { name: `${spec.names.plural}.pinned.${spec.group}` },
+          spec: { ...spec, group: `pinned.${spec.group}`, names: { ...spec.names, shortNames: [], categories: [] } },
+        }));
+      await lab.create(...definitions);
+      await lab.kubectl([
+        "wait",
+        "--for=condition=Established",
+        "--timeout=120s",
+        ...definitions.map(({ metadata }) => `crd/${metadata.name}`),
+      ]);
+      const moved = objects
+        .filter(({ apiVersion }) => isCore(apiVersion))
+        .map((o) => ({ ...o, apiVersion: `pinned.${o.apiVersion}` }));
+      const result = await strictly(moved);
+      assert.equal(result.status, 0, result.stderr.slice(0, 4000));
+      assert.ok(moved.length > 20);
+    });
+
+    it("would refuse a misspelt field", async () => {
+      const controlPlane = objects.find(({ kind }) => kind === "KamajiControlPlane");
+      const result = await strictly([{ ...controlPlane, spec: { ...controlPlane.spec, replica: 2 } }]);
+      assert.match(result.stderr, /unknown field "spec\.replica"/);
+    });
+  });
+
+  describe("talosctl validate --strict", () => {
+    function validate(text) {
+      const file = join(lab.dir, "worker.yaml");
+      writeFileSync(file, text);
+      return run("talosctl", ["validate", "--mode", "cloud", "--strict", "--config", file], { env: lab.sandbox.env });
+    }
+    const configs = () =>
+      new Set(
+        everyObject().flatMap(({ kind, spec }) => (kind === "TalosConfigTemplate" ? [spec.template.spec.data] : [])),
+      );
+
+    it("accepts every machine config", async () => {
+      for (const text of configs()) {
+        const result = await validate(text);
+        assert.equal(result.status, 0, result.output + text);
+      }
+    });
+
+    it("would refuse a misspelt key in a later document", async () => {
+      const text = [...configs()].find((candidate) => candidate.includes("RegistryMirrorConfig"));
+      assert.match((await validate(text.replace('"skipFallback"', '"skipFallbacks"'))).output, /skipFallbacks/);
+    });
+  });
+});
