@@ -3,10 +3,11 @@ import type { Cluster } from "../cluster/resolve";
 import type { Images } from "../platform/images";
 import { ownMetadata } from "../services/controller";
 import { substrateOf } from "../substrate";
-import { type Data, deepMerge, unlessEmpty } from "../values/data";
+import { type Data, deepMerge, isData, unlessEmpty } from "../values/data";
 import { kinds } from "../values/kinds";
 import { type Labels, type Manifest, manifest } from "../values/manifest";
 import { inClusterKubeconfigKey, secretNames } from "../values/names";
+import type { Chart } from "./charts";
 import type { AddonSettings } from "./schema";
 
 export type AddonKey = keyof AddonSettings;
@@ -36,8 +37,10 @@ export interface Addon {
   /** Names of other addons. Those that are off are left out. */
   readonly dependsOn?: readonly string[];
   readonly values?: (context: AddonContext) => Data;
-  /** The chart, where its name is not the addon's. */
+  /** Cozystack's chart, where its name is not the addon's. */
   readonly chart?: string;
+  /** Set where the chart is taken from its own repository. */
+  readonly publicChart?: Chart;
   readonly releaseName?: string;
   /** Retry a failed install in place. Flux otherwise uninstalls first, which would take the CNI or the classes away. */
   readonly retryInPlace?: boolean;
@@ -48,6 +51,10 @@ export interface Addon {
 /** The addons of one profile, and how Flux finds their charts there. */
 export interface AddonSet {
   readonly addons: readonly Addon[];
+  /** Why a switch cannot be turned on here, and what to do. */
+  readonly unavailable?: Partial<Record<Switch, string>>;
+  /** Whether Flux upgrades the CRDs in a chart's `crds` folder, which Helm would only ever create. */
+  readonly replacesCrds?: boolean;
   labels(cluster: Cluster): Labels;
   /** The fields of a HelmRelease's spec that name the chart, and any objects that they refer to. */
   source(addon: Addon, context: AddonContext): { spec: Data; objects?: Manifest[] };
@@ -60,12 +67,16 @@ export function enabledAddons(set: AddonSet, { addons, cluster }: AddonContext):
   );
 }
 
-export function addonValues(addon: Addon, context: AddonContext): Data {
-  return deepMerge(
-    addon.values?.(context) ?? {},
-    addon.overrides ? context.addons[addon.overrides].valuesOverride : {},
-  );
+/** Overrides written for Cozystack sit under the public chart's name. They mean the same on the chart itself. */
+function overridesOf({ overrides, publicChart }: Addon, { addons }: AddonContext): Data {
+  const given = overrides ? addons[overrides].valuesOverride : {};
+  if (!publicChart) return given;
+  const { [publicChart.name]: wrapped, ...rest } = given;
+  return isData(wrapped) ? deepMerge(wrapped, rest) : given;
 }
+
+export const addonValues = (addon: Addon, context: AddonContext): Data =>
+  deepMerge(addon.values?.(context) ?? {}, overridesOf(addon, context));
 
 export function addonManifests(set: AddonSet, context: AddonContext): Manifest[] {
   const { cluster } = context;
@@ -75,6 +86,7 @@ export function addonManifests(set: AddonSet, context: AddonContext): Manifest[]
     const attempts = {
       // Nodes may come much later, so there is no last attempt.
       remediation: { retries: -1 },
+      crds: set.replacesCrds ? "CreateReplace" : undefined,
       strategy: addon.retryInPlace ? { name: "RetryOnFailure", retryInterval: "30s" } : undefined,
     };
     const dependsOn = (addon.dependsOn ?? [])

@@ -6,24 +6,25 @@ import type { Manifest } from "../values/manifest";
 import { maxLabelLength } from "../values/names";
 import { type AddonContext, addonManifests, type AddonSet, enabledAddons, type Switch } from "./addon";
 import { cozystackAddons } from "./cozystack";
+import { genericAddons } from "./generic";
 import { isProxied, proxiedIngress } from "./proxied-ingress";
 import { storageDelivery } from "./storage";
 import { ingressRole } from "./values";
 
-const sets: Record<Profile["name"], AddonSet> = { cozystack: cozystackAddons, generic: cozystackAddons };
+const sets: Record<Profile["name"], AddonSet> = { cozystack: cozystackAddons, generic: genericAddons };
 
-const setOf = ({ cluster }: AddonContext) => sets[cluster.platform.profile.name];
+export const setOf = ({ cluster }: AddonContext) => sets[cluster.platform.profile.name];
 
 const prerequisites: [Switch, Switch][] = [
   ["hami", "gpuOperator"],
   ["ouroboros", "ingressNginx"],
 ];
 
-/** What cannot work when the workers are outside the management cluster. */
-function checkOutsideWorkers(context: AddonContext, report: Report): void {
+/** For workers that are outside the management cluster. */
+function checkOutsideIngress(context: AddonContext, report: Report): void {
   const { addons, cluster } = context;
   const workers = `${cluster.substrate} workers`;
-  const exposeMethod = report.at("ingressNginx", "exposeMethod");
+  const exposeMethod = report.at("exposeMethod");
   if (isProxied(context)) {
     exposeMethod.error(
       "addon-unavailable",
@@ -36,15 +37,18 @@ function checkOutsideWorkers(context: AddonContext, report: Report): void {
         "as Cilium's, or choose another Service type in valuesOverride.",
     );
   }
-  if (addons.monitoringAgents.enabled) {
-    report
-      .at("monitoringAgents", "enabled")
-      .error(
-        "addon-unavailable",
-        `The agents write to Services inside the management cluster, which ${workers} cannot reach. Turn them off, ` +
-          "and install agents of your own in the tenant.",
-      );
-  }
+}
+
+/** Why an addon cannot work on this tenant's profile or substrate. */
+function unavailable(context: AddonContext): NonNullable<AddonSet["unavailable"]> {
+  const { cluster } = context;
+  const unreachable =
+    `The agents write to Services inside the management cluster, which ${cluster.substrate} workers cannot reach. ` +
+    "Turn them off, and install agents of your own in the tenant.";
+  return {
+    ...(!substrateOf(cluster).workersArePods && { monitoringAgents: unreachable }),
+    ...setOf(context).unavailable,
+  };
 }
 
 function checkIngress(context: AddonContext, report: Report): void {
@@ -81,14 +85,18 @@ export function checkAddons(context: AddonContext, report: Report): void {
       "It turns on controller.gatewayApi, which crashes without the Gateway API's CRDs. Set addons.gatewayAPI.enabled.",
     );
   }
-  if (addons.monitoringAgents.enabled && !cluster.platform.monitoringNamespace) {
+  const refused = unavailable(context);
+  for (const [addon, why] of Object.entries(refused)) {
+    if (addons[addon as Switch].enabled) at.at(addon, "enabled").error("addon-unavailable", why);
+  }
+  if (addons.monitoringAgents.enabled && !refused.monitoringAgents && !cluster.platform.monitoringNamespace) {
     at.at("monitoringAgents", "enabled").error(
       "addon-dependency",
       "The agents are on and have nowhere to write. Set platform.monitoringNamespace.",
     );
   }
   if (substrateOf(cluster).workersArePods) checkIngress(context, at.at("ingressNginx"));
-  else checkOutsideWorkers(context, at);
+  else checkOutsideIngress(context, at.at("ingressNginx"));
 
   // Flux labels what it installs with the name of the release.
   const names = enabledAddons(setOf(context), context).map(({ name }) => `${cluster.name}-${name}`);

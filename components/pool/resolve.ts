@@ -24,6 +24,8 @@ export interface Pool extends PoolInput {
   readonly reservations: Reservations;
   readonly kubeletImage: string;
   readonly installerImage: string;
+  /** The same two where they are published, which differs behind an air gap. */
+  readonly originImages: { readonly kubelet: string; readonly installer: string };
   readonly registries: Registries;
   readonly kernelModules: readonly KernelModule[];
   readonly health: HealthCheck;
@@ -91,14 +93,19 @@ export function resolvePool(input: PoolInput, stamp: Stamp, report: Report): Poo
   const shared = { ...cluster.nodeHealthCheck, maxNodeProvisionTime: cluster.maxNodeProvisionTime };
   const health = (key: keyof typeof shared) => String(settings[key] || shared[key]);
   const { airGap } = cluster.platform;
+  const originImages = {
+    kubelet: `ghcr.io/siderolabs/kubelet:${version}`,
+    installer: installerImage(talos.installerRepository, machine.flavour),
+  };
   const hasNvidia = settings.gpus.some(({ name }) => name.startsWith("nvidia.com/"));
   return {
     ...input,
     version,
     machine,
     reservations: resolveReservations(settings.kubelet, machine.size, report.at("kubelet")),
-    kubeletImage: redirectImage(airGap, `ghcr.io/siderolabs/kubelet:${version}`),
-    installerImage: redirectImage(airGap, installerImage(talos.installerRepository, machine.flavour)),
+    kubeletImage: redirectImage(airGap, originImages.kubelet),
+    installerImage: redirectImage(airGap, originImages.installer),
+    originImages,
     registries: talos.registries,
     kernelModules: settings.kernelModules ?? (hasNvidia ? nvidiaModules : []),
     health: {
