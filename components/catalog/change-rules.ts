@@ -6,10 +6,14 @@ import type { Golden } from "./resolve";
 /** The parts of a DataVolume's spec that a catalog entry decides, by the entry's keys. */
 function settingsOf(volume: unknown): Record<string, string | undefined> {
   const size = parseQuantity((dig(volume, "spec", "storage", "resources", "requests", "storage") ?? "") as Quantity);
+  const source = (key: string) => digText(volume, "spec", "source", "http", key) || undefined;
   return {
-    URL: digText(volume, "spec", "source", "http", "url"),
+    URL: source("url"),
+    checksum: source("checksum"),
+    "CA bundle": source("certConfigMap"),
+    "credentials Secret": source("secretRef"),
     storage: size && formatBytes(size),
-    storageClass: digText(volume, "spec", "storage", "storageClassName"),
+    storageClass: digText(volume, "spec", "storage", "storageClassName") || undefined,
   };
 }
 

@@ -3,6 +3,7 @@ import type { Report } from "../checks/problems";
 import { checkShape } from "../checks/shape";
 import { checkArguments, Checked, platformArgument } from "../engine/arguments";
 import { needNamespace } from "../engine/checks";
+import { refuseChange } from "../engine/refuse-change";
 import { Scope } from "../engine/scope";
 import { ifReadable, unreadable } from "../live/cluster";
 import type { Platform } from "../platform/resolve";
@@ -73,7 +74,7 @@ function declareGoldens(scope: Scope, { catalog, platform }: Plan, opts: pulumi.
       const found = await ifReadable(scope.live.get(kinds.DataVolume, golden));
       const before = found === unreadable ? oldInputs : found;
       const problem = before && goldenEditProblem(golden, before, manifest);
-      if (problem) throw new Error(problem);
+      if (problem) refuseChange(problem);
     });
     const volume = scope.object(manifest, {
       retained: true,

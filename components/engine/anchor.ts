@@ -3,13 +3,15 @@ import * as pulumi from "@pulumi/pulumi";
 import type { ControlPlane } from "../control-plane/resolve";
 import { adoptRemedy } from "../identity/live";
 import { ifReadable, unreadable } from "../live/cluster";
+import { kamajiApis } from "../platform/cluster-api";
 import { changeProblems, type TenantFacts, tenantFacts } from "../tenant/change-rules";
 import { tearDown } from "../tenant/teardown";
 import { digText } from "../values/data";
+import type { ClusterRef } from "../values/manifest";
 import { tenantId } from "../values/names";
-import { failProgram, Refusal } from "./arguments";
 import { enforce, needNamespace } from "./checks";
 import { providerOf, type Site, siteOf } from "./connection";
+import { refuseAndPreviewOn } from "./refuse-change";
 import type { Scope } from "./scope";
 
 const teardownHooks = new Map<Site, pulumi.ResourceHook>();
@@ -31,14 +33,22 @@ export function enableTeardown(provider?: pulumi.ProviderResource): pulumi.Resou
   return hook;
 }
 
-async function checkChange(scope: Scope, { cluster }: ControlPlane, before: TenantFacts, after: TenantFacts) {
-  const found = await ifReadable(scope.live.get(cluster.platform.kamaji.kind, before));
-  const running = found === unreadable ? before.version : digText(found, "status", "version") || undefined;
-  const problems = changeProblems(before, after, running);
+/** The version that the control plane reports, or undefined if it has never run. */
+async function runningVersion(scope: Scope, tenant: ClusterRef): Promise<string | undefined> {
+  // The edit may name an API version that the cluster does not serve, which looks the same as an absent object.
+  for (const { kind } of Object.values(kamajiApis)) {
+    const found = await scope.live.get(kind, tenant);
+    if (found) return digText(found, "status", "version") || undefined;
+  }
+  return undefined;
+}
+
+async function checkChange(scope: Scope, before: TenantFacts, after: TenantFacts, assumed: string | undefined) {
+  const running = await ifReadable(runningVersion(scope, before));
+  const problems = changeProblems(before, after, running === unreadable ? assumed : running);
   if (problems.length === 0) return;
-  // Failing the hook stops the tenant's updates, but not the deletion of a pool that the same edit removed.
-  failProgram(new Refusal(`A change to ${tenantId(before)} was refused, so this run deletes nothing.`));
-  throw new Error(`Tenant ${tenantId(before)} cannot be changed this way:\n${problems.join("\n")}`);
+  const reason = `Tenant ${tenantId(before)} cannot be changed this way:\n${problems.join("\n")}`;
+  await refuseAndPreviewOn(reason, scope.component);
 }
 
 async function strangerProblem(scope: Scope, { cluster }: ControlPlane): Promise<string | undefined> {
@@ -56,11 +66,14 @@ export function tenantAnchor(
   const namespace = needNamespace(scope, cluster.platform, cluster.namespace, opts);
   const admit = scope.hook("admit", async () => {
     await namespace.check();
-    if (!settings.adopted && !seeded) await enforce(strangerProblem(scope, controlPlane));
+    // State has no past for a tenant that is taken over, but its control plane has a version.
+    if (settings.adopted || seeded) await checkChange(scope, facts, facts, undefined);
+    else await enforce(strangerProblem(scope, controlPlane));
   });
-  const change = scope.hook("change-rules", ({ oldInputs }) =>
-    checkChange(scope, controlPlane, oldInputs!.input as TenantFacts, facts),
-  );
+  const change = scope.hook("change-rules", ({ oldInputs }) => {
+    const before = oldInputs!.input as TenantFacts;
+    return checkChange(scope, before, facts, before.version);
+  });
   return scope.record("facts", after ? after.then(() => facts) : facts, {
     dependsOn: namespace.created,
     hooks: {
