@@ -1,0 +1,35 @@
+/** The options that `plan` and `up` share. */
+import { type Command, InvalidArgumentError } from "commander";
+import { type StackOptions, withStackOptions } from "../target";
+import { type Condition, conditions } from "./gates";
+import type { PlanSettings } from "./planner";
+import { packNames } from "./policies";
+
+export interface PlanOptions extends StackOptions, PlanSettings {
+  readonly failOn?: readonly Condition[];
+}
+
+/** Reads a list with commas. The option may be repeated. */
+const listOf =
+  (choices: readonly string[]) =>
+  (text: string, earlier: string[] = []): string[] => {
+    const given = text === "none" ? [] : text.split(",").map((name) => name.trim());
+    if (given.every((name) => choices.includes(name))) return [...new Set([...earlier, ...given])];
+    throw new InvalidArgumentError(`Give any of ${choices.join(", ")} with commas between them, or none.`);
+  };
+
+export const wholeNumber =
+  (least: number) =>
+  (text: string): number => {
+    if (/^\d{1,9}$/.test(text) && Number(text) >= least) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number of at least ${least}.`);
+  };
+
+export function withPlanOptions(command: Command): Command {
+  const failures = Object.keys(conditions);
+  return withStackOptions(command)
+    .option("--fail-on <list>", `refuse a plan that has any of: ${failures.join(", ")}`, listOf(failures))
+    .option("--packs <list>", `the policy packs to run, or none (default: ${packNames.join(",")})`, listOf(packNames))
+    .option("--policy-config <file>", "the config of each pack by its name (default: <fleet>.policy.yaml)")
+    .option("--no-doctor", "skip the checks of the management cluster");
+}
