@@ -2,7 +2,7 @@
 import { relative, resolve } from "node:path";
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { deployFleet, requireFleet } from "../components";
+import { deployFleet, InvalidInput, requireFleet } from "../components";
 
 const config = new pulumi.Config();
 const stack = pulumi.getStack();
@@ -11,8 +11,14 @@ const stack = pulumi.getStack();
 process.chdir(pulumi.runtime.getRootDirectory());
 const fleet = requireFleet(relative(".", resolve(config.get("fleet") ?? `stacks/${stack}`)) || ".");
 
+const context = config.get("context");
+if (!context) {
+  const message = `This setting is required. Run: pulumi config set context <kube context> --stack ${stack}`;
+  throw new InvalidInput(`Stack ${stack}`, [{ severity: "error", rule: "required", path: "context", message }]);
+}
+
 const provider = new k8s.Provider("management", {
-  context: config.require("context"),
+  context,
   kubeconfig: config.get("kubeconfig"),
   // New credentials or a new endpoint then replace nothing.
   clusterIdentifier: "talos-fleet",

@@ -34,6 +34,8 @@ function constructorOf({ apiVersion, kind }: Manifest, asPatch: boolean): Constr
 /** What the `talos-fleet/owner` annotation holds. */
 export const stackIdentity = (): string => `${pulumi.getProject()}/${pulumi.getStack()}`;
 
+const hookNames = new Map<string, number>();
+
 export class Scope {
   /** Everything made so far. */
   readonly resources: pulumi.Resource[] = [];
@@ -99,9 +101,11 @@ export class Scope {
   /** A hook for creates and updates. A delete hook cannot be made here, since it must outlive its component. */
   hook(purpose: string, callback: pulumi.ResourceHookFunction, { inPreview = true } = {}): pulumi.ResourceHook {
     const type = pulumi.resourceType(this.component).split(":").at(-1);
-    return new pulumi.ResourceHook(`talos-fleet:${this.site.name}:${type}:${this.name}:${purpose}`, callback, {
-      onDryRun: inPreview,
-    });
+    const name = `talos-fleet:${this.site.name}:${type}:${this.name}:${purpose}`;
+    // Components under parents of different types may share a name, but hooks may not.
+    const earlier = hookNames.get(name) ?? 0;
+    hookNames.set(name, earlier + 1);
+    return new pulumi.ResourceHook(earlier ? `${name}:${earlier}` : name, callback, { onDryRun: inPreview });
   }
 
   warn(message: string): void {

@@ -178,20 +178,23 @@ describe("a fleet on the real engine", function () {
 
   it("only warns when a run-time input changes, and rolls when a generation is raised", async () => {
     const before = await templates();
-    const newCa = btoa("another certificate");
-    await lab.patch("Secret", "tenant-globex", "globex-ca", { data: { "ca.crt": newCa } });
+    await lab.kubectl(["delete", "service", "kube-dns", "-n", "kube-system"]);
+    const metadata = { name: "kube-dns", namespace: "kube-system" };
+    await lab.create({ ...lab.kinds.Service, metadata, spec: { clusterIP: "10.96.0.53", ports: [{ port: 53 }] } });
     const warned = await save().up();
-    assert.match(warned.output, /Secret tenant-globex\/globex-ca changed\..*credentialsGeneration: 2/);
+    assert.match(warned.output, /workers of tenant-globex\/globex .*kube-dns changed\..*credentialsGeneration: 2/);
     assert.deepEqual(await templates(), before);
 
     globex.credentialsGeneration = 2;
     acme.nodeGroups.batch.defaultsGeneration = 2;
+    // Protection is for the tenant, and lets a pool go.
+    delete acme.nodeGroups.gpu;
     await save().up();
     const after = await templates();
     const config = await lab.get("TalosConfigTemplate", "tenant-globex", after["globex-general"].config);
-    assert.ok(config.spec.template.spec.data.includes(newCa));
+    assert.ok(config.spec.template.spec.data.includes("10.96.0.53"));
     assert.ok((await diskSource("acme-batch")).pvc);
-    assert.deepEqual([after["acme-web"], after["acme-gpu"]], [before["acme-web"], before["acme-gpu"]]);
+    assert.deepEqual([after["acme-web"], after["acme-gpu"]], [before["acme-web"], undefined]);
   });
 
   it("has shown no token, holds none in clear in state, and holds no private key even encrypted", async () => {
