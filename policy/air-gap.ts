@@ -5,7 +5,7 @@ import { keys } from "../components/values/names";
 import { controlPlaneFields, controlPlaneKinds } from "./objects/control-plane";
 import { parseDocuments } from "./objects/documents";
 import { Field } from "./objects/field";
-import { isPublic } from "./objects/hosts";
+import { bareHost, isPublic } from "./objects/hosts";
 import { looksLikeHost, parseImage } from "./objects/images";
 import { configSources, type ConfigSource } from "./objects/machine-config";
 import { anyVersion, fromManifest, type KubeObject } from "./objects/object";
@@ -20,9 +20,9 @@ export interface HostUse {
 const kubernetesRegistry = "registry.k8s.io";
 
 const urlHost =
-  /\b(?!unix:|file:)[a-z][a-z0-9+]{1,20}:\/\/(?:[^\s"']*@(?!sha256:))?([a-z0-9][a-z0-9.-]*|\[[0-9a-f:]+\])/gi;
+  /\b(?!unix:|file:)[a-z][a-z0-9+]{1,20}:\/\/(?:[^\s"'/?#]*@)?([a-z0-9][a-z0-9.-]*|\[[0-9a-f:]+\])/gi;
 /** An image outside an image field is told from a label or an API version by its tag or digest, or by its registry. */
-const taggedImage = /(?<![\w./:@-])([a-z0-9-]+(?:\.[a-z0-9-]+)+)(?::\d+)?\/[\w./-]+(?::\w|@sha256:)/g;
+const taggedImage = /(?<![\w./:@-])([a-z0-9-]+(?:\.[a-z0-9-]+)+)(?::\d+)?\/[\w./-]+(?::[a-z0-9]|@sha256:)/g;
 const knownRegistry = /(?<![\w./:@-])((?:docker|ghcr|quay|gcr|nvcr|registry\.k8s)\.io|factory\.talos\.dev)\/\w/g;
 
 const imageKey = /^image$|[a-z]Image$|_IMAGE$/;
@@ -125,7 +125,7 @@ function* hostsOf(object: KubeObject): Generator<HostUse> {
 
 /** The same as `publicHosts`, for an object that may have unknown parts. */
 export function publicHostsOf(object: KubeObject, allowedHosts: readonly string[]): HostUse[] {
-  const uses = [...hostsOf(object)].filter(({ host }) => isPublic(host, allowedHosts));
+  const uses = [...hostsOf(object)].map((use) => ({ ...use, host: bareHost(use.host) })).filter(({ host }) => isPublic(host, allowedHosts));
   return [...new Map(uses.map((use) => [`${use.host} ${use.place}`, use])).values()];
 }
 

@@ -1,20 +1,28 @@
-import { isValid, process as parseAddress } from "ipaddr.js";
+import ipaddr from "ipaddr.js";
 
-const withoutPort = (host: string) => host.toLowerCase().replace(/\.?(:\d+)?$/, "");
+/** In lower case, with no port and no final dot. */
+export const bareHost = (host: string): string => host.toLowerCase().replace(/\.?(:\d+)?$/, "");
 
-/** Endings that the public DNS never answers for. A last label with a hyphen is a namespace, as in `service.my-ns`. */
-const privateName =
-  /^[^.]*$|\.svc(\.|$)|\.(local|localhost|internal|lan|corp|home|home\.arpa|test|invalid|example)$|\.(?!xn--)[^.]*-[^.]*$/;
+/** Names that the public DNS never answers for. */
+const privateNames = [
+  /^[^.]*$/,
+  /\.(local|localhost|internal|lan|corp|home|home\.arpa|test|invalid|example|svc)$/,
+  // A Service under any cluster domain.
+  /^([^.]+\.){2,3}svc\./,
+  // No top-level domain has a hyphen, so this is a namespace, as in `service.my-namespace`.
+  /\.(?!xn--)[^.]*-[^.]*$/,
+];
 
 const privateRanges = ["private", "loopback", "linkLocal", "uniqueLocal", "carrierGradeNat", "unspecified"];
 
-/** @param allowed Hosts, each perhaps starting with `*.`. Ports are ignored on both sides. */
-export function isPublic(hostAndPort: string, allowed: readonly string[]): boolean {
-  const host = withoutPort(hostAndPort);
+/**
+ * @param host A bare host.
+ * @param allowed Hosts, each perhaps starting with `*.`. Their ports are ignored.
+ */
+export function isPublic(host: string, allowed: readonly string[]): boolean {
   const covers = (pattern: string) => (pattern.startsWith("*.") ? host.endsWith(pattern.slice(1)) : host === pattern);
-  if (allowed.map(withoutPort).some(covers)) return false;
+  if (allowed.map(bareHost).some(covers)) return false;
   const address = host.replace(/^\[|\]$/g, "");
-  return /[.:]/.test(address) && isValid(address)
-    ? !privateRanges.includes(parseAddress(address).range())
-    : !privateName.test(host);
+  if (/[.:]/.test(address) && ipaddr.isValid(address)) return !privateRanges.includes(ipaddr.process(address).range());
+  return !privateNames.some((pattern) => pattern.test(host));
 }

@@ -22,9 +22,10 @@ export class Pool {
     };
   }
 
+  /** With the `v` that Cluster API would add. */
   get version(): string | undefined {
     const version = this.machineSpec.at("version").text();
-    return version ? withPrefix(version) : undefined;
+    return version && /^\d/.test(version) ? withPrefix(version) : version;
   }
 
   get clusterName(): string {
