@@ -1,12 +1,13 @@
 /** Finds the public hosts that an object would make something reach. */
-import { isData } from "../components/values/data";
+import { withoutTrailingSlash } from "../components/checks/url";
+import { dig, digList, isData } from "../components/values/data";
 import type { Kind } from "../components/values/manifest";
 import { keys } from "../components/values/names";
 import { controlPlaneFields, controlPlaneKinds } from "./objects/control-plane";
 import { parseDocuments } from "./objects/documents";
 import { Field } from "./objects/field";
 import { bareHost, isPublic } from "./objects/hosts";
-import { looksLikeHost, parseImage } from "./objects/images";
+import { parseImage } from "./objects/images";
 import { configSources, type ConfigSource } from "./objects/machine-config";
 import { anyVersion, fromManifest, type KubeObject } from "./objects/object";
 
@@ -19,14 +20,15 @@ export interface HostUse {
 /** Where Kamaji takes its images from, and Talos the image that holds each pod's namespaces. */
 const kubernetesRegistry = "registry.k8s.io";
 
-const urlHost =
-  /\b(?!unix:|file:)[a-z][a-z0-9+]{1,20}:\/\/(?:[^\s"'/?#]*@)?([a-z0-9][a-z0-9.-]*|\[[0-9a-f:]+\])/gi;
+const urlHost = /\b(?!unix:|file:)[a-z][a-z0-9+]{1,20}:\/\/(?:[^\s"'/?#]*@)?([a-z0-9][a-z0-9.-]*|\[[0-9a-f:]+\])/gi;
 /** An image outside an image field is told from a label or an API version by its tag or digest, or by its registry. */
 const taggedImage = /(?<![\w./:@-])([a-z0-9-]+(?:\.[a-z0-9-]+)+)(?::\d+)?\/[\w./-]+(?::[a-z0-9]|@sha256:)/g;
 const knownRegistry = /(?<![\w./:@-])((?:docker|ghcr|quay|gcr|nvcr|registry\.k8s)\.io|factory\.talos\.dev)\/\w/g;
 
 const imageKey = /^image$|[a-z]Image$|_IMAGE$/;
 const registryKey = /^(image)?(registry|repository)$|[a-z](Registry|Repository)$/i;
+/** Other unknown values, such as addresses and tokens, are judged when the update knows them. */
+const mustBeKnown = [imageKey, registryKey, /url$|^(spec|values|(init)?containers)$/i];
 
 /** These repeat what other fields or objects say, along with the names of mirrors. */
 const records = new Set<unknown>([
@@ -40,17 +42,12 @@ function* hostsInText(text: string): Generator<string> {
     for (const match of text.matchAll(pattern)) yield match[1]!;
 }
 
-/** The host that a text has by the name of its field. Charts split an image over `registry`, `repository` and `image`. */
+/** The host that a text has by the name of its field. An image that names none is on Docker Hub. */
 function hostByKey(text: string, key: string, parent: Field): string | undefined {
-  if (!imageKey.test(key) && !registryKey.test(key)) return undefined;
-  const [first = ""] = text.split("/");
-  const hasPath = text.includes("/");
-  if (looksLikeHost(first) && (hasPath || registryKey.test(key)))
-    return /^[\w.:[\]-]+[\w\]]$/.test(first) ? first : undefined;
-  const isWholeImage = imageKey.test(key)
-    ? !parent.at("repository").isSet
-    : key === "repository" && imageKey.test(String(parent.path.at(-1)));
-  return isWholeImage && !parent.at("registry").isSet ? parseImage(text)?.host : undefined;
+  if (imageKey.test(key)) return parent.at("repository").raw ? undefined : parseImage(text)?.host;
+  const host = registryKey.test(key) ? parseImage(`${withoutTrailingSlash(text)}/name`)?.host : undefined;
+  const isImage = key === "repository" && imageKey.test(String(parent.path.at(-1)));
+  return host && (isImage || text.startsWith(host)) ? host : undefined;
 }
 
 /** The hosts in the values under a field. Keys are never hosts, which covers labels, annotations and mirrors' names. */
@@ -58,19 +55,16 @@ function* hostsUnder(root: Field, skip: (leaf: Field) => boolean = () => false):
   for (const leaf of root.leaves()) {
     const key = String(leaf.path.at(-1));
     if (records.has(key) || skip(leaf)) continue;
-    const mayNameHost =
-      imageKey.test(key) ||
-      registryKey.test(key) ||
-      /url$/i.test(key) ||
-      /^(spec|values|(init)?containers)$/i.test(key);
-    const text = mayNameHost ? leaf.value() : leaf.raw;
-    if (typeof text !== "string") continue;
-
+    const text = mustBeKnown.some((pattern) => pattern.test(key)) ? leaf.value() : leaf.raw;
     const parent = root.at(...leaf.path.slice(root.path.length, -1));
-    const embedded = text.includes("\n") ? parseDocuments(text)?.filter(isData) : undefined;
-    const inside = embedded ? [...hostsUnder(new Field(embedded))].map(({ host }) => host) : [];
-    const byKey = hostByKey(text, key, parent);
-    for (const host of [...hostsInText(text), ...inside, ...(byKey ? [byKey] : [])]) yield { host, place: leaf.place };
+    // Charts split an image over `registry`, `repository` and `image`, and only the first of them has the host.
+    if (typeof text !== "string" || (/^(repository|image)$/.test(key) && parent.at("registry").raw)) continue;
+
+    const embedded = /^[[{]|\n/.test(text) ? parseDocuments(text)?.flat().filter(isData) : undefined;
+    const inside = [...hostsUnder(new Field(embedded))].map(({ host }) => host);
+    for (const host of [...hostsInText(text), ...inside, hostByKey(text, key, parent)]) {
+      if (host) yield { host, place: leaf.place };
+    }
   }
 }
 
@@ -90,6 +84,13 @@ function* controlPlaneDefaults(controlPlane: KubeObject): Generator<HostUse> {
   }
 }
 
+/** By default Talos starts no kubelet until a public server has told it the time. */
+function timeServers(documents: readonly unknown[], whole: boolean): unknown[] {
+  if (documents.some((document) => dig(document, "machine", "time", "disabled"))) return [];
+  const servers = documents.flatMap((document) => digList(document, "machine", "time", "servers"));
+  return servers.length === 0 && whole ? ["time.cloudflare.com"] : servers;
+}
+
 /** A worker never asks a registry whose mirror has `skipFallback`, so an image there is no use of that host. */
 function* machineConfigHosts({ field, facts, documents, whole }: ConfigSource): Generator<HostUse> {
   const redirected = (host: string) => facts.skipFallback.includes(Object.hasOwn(facts.mirrors, host) ? host : "*");
@@ -103,6 +104,9 @@ function* machineConfigHosts({ field, facts, documents, whole }: ConfigSource): 
   );
   for (const host of [...pulled.filter((host) => !redirected(host)), ...[...others].map(({ host }) => host)]) {
     yield { host, place: field.place };
+  }
+  for (const host of documents ? timeServers(documents, whole) : []) {
+    yield { host: String(host), place: "machine.time.servers, or its default" };
   }
   if (whole && !redirected(kubernetesRegistry)) {
     yield { host: kubernetesRegistry, place: "the pause image, for which no mirror has skipFallback" };
@@ -125,7 +129,9 @@ function* hostsOf(object: KubeObject): Generator<HostUse> {
 
 /** The same as `publicHosts`, for an object that may have unknown parts. */
 export function publicHostsOf(object: KubeObject, allowedHosts: readonly string[]): HostUse[] {
-  const uses = [...hostsOf(object)].map((use) => ({ ...use, host: bareHost(use.host) })).filter(({ host }) => isPublic(host, allowedHosts));
+  const uses = [...hostsOf(object)]
+    .map((use) => ({ ...use, host: bareHost(use.host) }))
+    .filter(({ host }) => isPublic(host, allowedHosts));
   return [...new Map(uses.map((use) => [`${use.host} ${use.place}`, use])).values()];
 }
 

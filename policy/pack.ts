@@ -10,7 +10,7 @@ import {
 } from "@pulumi/policy";
 import * as z from "zod";
 import type { Catalog } from "../components/catalog/resolve";
-import { formatPath, Report } from "../components/checks/problems";
+import { formatPath, isError, Report } from "../components/checks/problems";
 import { checkShape } from "../components/checks/shape";
 import type { Data } from "../components/values/data";
 import { unknown } from "./objects/field";
@@ -80,7 +80,8 @@ function configSchema(settings: z.ZodObject): PolicyConfigSchema {
 function readConfig<T>(rule: string, read: (report: Report) => T, violation: ReportViolation): T {
   const report = new Report([], [rule]);
   const config = read(report);
-  for (const { path, message } of report.findings) violation(`Policy config ${formatPath(path)}: ${message}`);
+  for (const { path, message } of report.findings.filter(isError))
+    violation(`Policy config ${formatPath(path)}: ${message}`);
   return config;
 }
 

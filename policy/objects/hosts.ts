@@ -1,7 +1,8 @@
 import ipaddr from "ipaddr.js";
 
 /** In lower case, with no port and no final dot. */
-export const bareHost = (host: string): string => host.toLowerCase().replace(/\.?(:\d+)?$/, "");
+export const bareHost = (host: string): string =>
+  ipaddr.IPv6.isValid(host) ? host : host.toLowerCase().replace(/\.?(:\d+)?$/, "");
 
 /** Names that the public DNS never answers for. */
 const privateNames = [

@@ -30,6 +30,7 @@ describe("publicHosts", () => {
     [{ url: "https://acme.org/users/me@home.test" }, "acme.org"],
     [{ url: "https://[2001:4860:4860::8888]/dns" }, "[2001:4860:4860::8888]"],
     [{ url: "https://acme.svc.example.org" }, "acme.svc.example.org"],
+    [{ patch: '[{"op": "add", "value": {"image": "nginx"}}]' }, "docker.io"],
     [{ objects: toYaml({ kind: "Pod", spec: { containers: [{ image: "nginx" }] } }) }, "docker.io"],
   ]) {
     it(`finds ${host} in ${JSON.stringify(values)}`, () => assert.deepEqual(inValues(values), [host]));
@@ -97,13 +98,20 @@ describe("publicHosts", () => {
       endpoints: [{ url }],
       skipFallback,
     });
-    const inConfig = (main, ...more) => hosts(config({ data: configText(main, ...more) }));
+    const inConfig = (main, ...more) =>
+      hosts(config({ data: configText({ time: { disabled: true }, ...main }, ...more) }));
 
     it("counts a mirror's endpoints and not its name, in both forms", () => {
       assert.deepEqual(inConfig(images, mirror("registry.k8s.io", "https://r.test/v2/registry.k8s.io")), []);
       assert.deepEqual(inConfig(images, mirror("registry.k8s.io", "https://mirror.gcr.io")), ["mirror.gcr.io"]);
       const mirrors = { "registry.k8s.io": { endpoints: ["https://mirror.gcr.io"], skipFallback: true } };
       assert.deepEqual(inConfig({ ...images, registries: { mirrors } }), ["mirror.gcr.io"]);
+    });
+
+    it("counts the time servers, whose default is public", () => {
+      const withTime = (time) => inConfig({ time }, mirror("*", "https://r.test"));
+      assert.deepEqual(withTime({}), ["time.cloudflare.com"]);
+      assert.deepEqual(withTime({ servers: ["10.0.0.1", "fd00::1", "/dev/ptp0", "pool.ntp.org"] }), ["pool.ntp.org"]);
     });
 
     it("counts an image, the pause image among them, unless its mirror never falls back", () => {

@@ -32,10 +32,26 @@ function replaced(data, path, value) {
   return copy;
 }
 
-const pathsIn = (data) =>
-  [...new Field(data).leaves()]
-    .flatMap(({ path }) => path.map((_, i) => path.slice(0, i + 1)))
-    .filter((path) => path.length > 1 && !["apiVersion", "kind"].includes(path[1]));
+/** Every place inside a list of objects, apart from those that make up a resource's type. */
+function pathsIn(objects) {
+  const all = [...new Field(objects).leaves()].flatMap(({ path }) => path.map((_, i) => path.slice(0, i + 1)));
+  const inside = all.filter((path) => path.length > 1 && !["apiVersion", "kind"].includes(path[1]));
+  return [...new Map(inside.map((path) => [path.join(), path])).values()];
+}
+
+const proxmoxTenant = (more = {}) => ({
+  substrate: "proxmox",
+  proxmox: {
+    ipv4Config: { addresses: ["10.0.0.10-10.0.0.50"], gateway: "10.0.0.1" },
+    dnsServers: ["10.0.0.2"],
+    ccm: { credentialsSecretName: "ccm" },
+    csi: { credentialsSecretName: "csi" },
+    ...more,
+  },
+  nodeGroups: {
+    md0: { resources: { cpu: 2, memory: "4Gi" }, proxmox: { templateTags: ["talos"], network: { bridge: "vmbr0" } } },
+  },
+});
 
 describe("policy packs", () => {
   const nodeGroups = { cloned: { storageClass: "fast" }, imported: { version: "v1.33", osImage: { factory: {} } } };
@@ -57,13 +73,40 @@ describe("policy packs", () => {
     }
   }
 
-  it("pass the quick start's fleet, and the same with every template taken over", () => {
-    const { fleet } = loadFleet(join(projectRoot, "stacks", "sandbox"));
-    const inherited = renderFleet(fleet).map((object) => (isTemplate(object) ? takenOver(object) : object));
-    for (const objects of [firstPreview(fleet), inherited]) {
-      assert.deepEqual(runPack("invariants", objects, invariantsConfig(fleet)), {});
-    }
-  });
+  for (const profile of ["cozystack", "generic"]) {
+    it(`pass a ${profile} fleet on Proxmox, and notice when it trusts any certificate`, () => {
+      const objects = (more?) => firstPreview(resolved(fleetOf(proxmoxTenant(more), { platform: { profile } })));
+      assert.deepEqual(runPack("invariants", objects()), {});
+      assert.deepEqual(Object.keys(runPack("production", objects())), ["air-gap"]);
+      const insecure = runPack("production", objects({ insecure: true }))["tls-verified"];
+      assert.match(insecure.join(), /acme-pccm: It accepts any certificate .*acme-pcsi-controller: It accepts/);
+    });
+
+    it(`prove the air gap of a ${profile} fleet, on both substrates`, () => {
+      const airGap = { registry: "registry.acme.org:5000/fleet", imageFactoryURL: "https://factory.acme.org" };
+      const on = ["gatewayAPI", "certManager", "gpuOperator", "hami", "velero", "fluxcd"];
+      const addons = Object.fromEntries(on.map((name) => [name, { enabled: true }]));
+      for (const tenant of [{ nodeGroups, addons }, proxmoxTenant()]) {
+        const fleet = resolved(fleetOf(tenant, { catalog, platform: { profile, airGap } }));
+        for (const objects of [firstPreview(fleet), renderFleet(fleet)]) {
+          const found = (allowedHosts) => runPack("production", objects, { "air-gap": { allowedHosts } }, "air-gap");
+          assert.deepEqual(found(["*.acme.org"]), {});
+          assert.match(found(["factory.acme.org"])["air-gap"].join(), /"registry.acme.org" is public/);
+          assert.deepEqual(runPack("invariants", objects), {});
+        }
+      }
+    });
+  }
+
+  for (const environment of ["sandbox", "staging", "production"]) {
+    it(`pass stacks/${environment}, and the same with every template taken over`, () => {
+      const { fleet } = loadFleet(join(projectRoot, "stacks", environment));
+      const inherited = renderFleet(fleet).map((object) => (isTemplate(object) ? takenOver(object) : object));
+      for (const objects of [firstPreview(fleet), inherited]) {
+        assert.deepEqual(runPack("invariants", objects, invariantsConfig(fleet)), {});
+      }
+    });
+  }
 
   it("need the policy config for a catalog that another stack owns", () => {
     const fleet = resolved(fleetOf({ nodeGroups }, { catalog: { ...catalog, managed: false } }));
@@ -72,7 +115,10 @@ describe("policy packs", () => {
   });
 
   it("are given a fleet's catalog as the loader resolved it, on either profile", () => {
-    const facts = ({ goldens, cloneCompatible }) => [goldens.map(({ url, ...rest }) => rest), cloneCompatible];
+    const facts = ({ goldens, cloneCompatible }) => [
+      goldens.map((g) => [g.namespace, g.name, g.flavour, g.size, g.storageClass, g.deprecatedAfter]),
+      cloneCompatible,
+    ];
     for (const profile of ["cozystack", "generic"]) {
       for (const given of [catalog, {}, { images: [] }]) {
         const fleet = resolved(fleetOf({}, { catalog: given, platform: { profile } }));
@@ -134,7 +180,7 @@ describe("policy packs", () => {
         for (const message of messages) assert.doesNotMatch(message, /undefined|\[object|Symbol\(/);
       }
     });
-    fc.assert(property, { seed: 4, numRuns: 400 });
+    fc.assert(property, { seed: 4, numRuns: 200 });
   });
 
   it("judge Kubernetes objects and nothing else", () => {

@@ -1,6 +1,16 @@
 import { otherSchematicID, schematicID } from "../../../support/fleets";
 import { rule, takenOver, unknown } from "../../support/engine";
-import { config, configText, deployment, golden, imageUrl, installer, machine, proxmoxMachine, tenant } from "../../support/hand-written";
+import {
+  config,
+  configText,
+  deployment,
+  golden,
+  imageUrl,
+  installer,
+  machine,
+  proxmoxMachine,
+  tenant,
+} from "../../support/hand-written";
 
 describe("policy installer-matches-disk", () => {
   const { passes, fails } = rule("installer-matches-disk");

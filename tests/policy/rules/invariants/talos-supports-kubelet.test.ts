@@ -1,5 +1,15 @@
 import { rule, unknown } from "../../support/engine";
-import { config, configText, deployment, imageUrl, installer, kubelet, machine, proxmoxMachine, tenant } from "../../support/hand-written";
+import {
+  config,
+  configText,
+  deployment,
+  imageUrl,
+  installer,
+  kubelet,
+  machine,
+  proxmoxMachine,
+  tenant,
+} from "../../support/hand-written";
 
 describe("policy talos-supports-kubelet", () => {
   const { passes, fails } = rule("talos-supports-kubelet");
