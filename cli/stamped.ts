@@ -1,6 +1,6 @@
 import { Report } from "../components/checks/problems";
 import type { LiveObject } from "../components/live/cluster";
-import { builtFromOf } from "../components/live/objects";
+import { builtFromOf, goldenOf } from "../components/live/objects";
 import { type Pool, resolvePool, stampFor } from "../components/pool/resolve";
 
 /**
@@ -8,9 +8,8 @@ import { type Pool, resolvePool, stampFor } from "../components/pool/resolve";
  * so this goes by what its MachineDeployment says that it was built from.
  */
 export function asStamped(pool: Pool, deployment: LiveObject | undefined): Pool {
-  const source = deployment && builtFromOf(deployment).osImage;
-  if (!source || pool.settings.stamp) return pool;
-  const golden = /^clone of [^/]+\/(.+)$/.exec(source)?.[1];
+  if (!deployment || !builtFromOf(deployment).osImage || pool.settings.stamp) return pool;
+  const golden = goldenOf(deployment)?.name;
   const unheard = new Report();
   return resolvePool(pool, { ...stampFor(pool, unheard), clone: golden !== undefined, golden }, unheard);
 }

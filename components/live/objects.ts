@@ -63,6 +63,12 @@ export function builtFromOf(deployment: LiveObject): Record<string, string | und
   }
 }
 
+/** The golden that a MachineDeployment says its workers are cloned from. */
+export function goldenOf(deployment: LiveObject): Address | undefined {
+  const match = /^clone of ([^/]+)\/(.+)$/.exec(builtFromOf(deployment).osImage ?? "");
+  return match ? { namespace: match[1], name: match[2]! } : undefined;
+}
+
 export interface Disk {
   readonly name: string;
   /** The claim that it is cloned from. */
