@@ -1,0 +1,53 @@
+/** Fleets' parts for the generic profile, Proxmox and the air gap. */
+import { loadAll } from "js-yaml";
+import { deepMerge } from "../../../components/values/data";
+import { only } from "../../support/fleets";
+
+export const generic = { profile: "generic", dataStore: "default" };
+
+export const airGap = {
+  registry: "registry.example.test:5000/mirror",
+  imageFactoryURL: "https://factory.example.test",
+};
+
+const on = (...names) => Object.fromEntries(names.map((name) => [name, { enabled: true }]));
+
+/** Every addon that works on both profiles. */
+export const portableAddons = on(
+  "gatewayAPI",
+  "certManager",
+  "ingressNginx",
+  "ouroboros",
+  "gpuOperator",
+  "hami",
+  "velero",
+  "fluxcd",
+);
+
+export const proxmoxPool = (more = {}) =>
+  deepMerge(
+    { resources: { cpu: 2, memory: "4Gi" }, proxmox: { templateTags: ["talos"], network: { bridge: "vmbr0" } } },
+    more,
+  );
+
+/** The keys of a tenant on Proxmox with the one pool `md0`. */
+export const proxmoxTenant = (more = {}, pool = {}) =>
+  deepMerge(
+    {
+      substrate: "proxmox",
+      proxmox: {
+        ipv4Config: { addresses: ["10.0.0.10-10.0.0.50"], gateway: "10.0.0.1" },
+        dnsServers: ["10.0.0.2"],
+        ccm: { credentialsSecretName: "pve-ccm" },
+        csi: { credentialsSecretName: "pve-csi", storageClasses: [{ name: "fast", storage: "local-zfs" }] },
+      },
+      nodeGroups: { md0: proxmoxPool(pool) },
+    },
+    more,
+  );
+
+/** The objects that the storage set of the tenant `acme` applies inside it. */
+export const storageInside = (objects) => loadAll(only(objects, "ConfigMap", "acme-storage").data["objects.yaml"]);
+
+/** The documents of the only machine config. */
+export const machineConfig = (objects) => loadAll(only(objects, "TalosConfigTemplate").spec.template.spec.data);
