@@ -5,6 +5,7 @@ import { tenantAnchor } from "../engine/anchor";
 import { checkArguments, Checked, platformArgument } from "../engine/arguments";
 import { type JoinArgs, stampJoinInputs } from "../engine/join-stamp";
 import { Scope } from "../engine/scope";
+import { servingRenewedCertificate } from "../engine/signer-renewal";
 import { type JoinInputs, joinPlaceholders } from "../identity/join";
 import { TalosPki } from "../identity/pki-component";
 import { TalosSecrets } from "../identity/secrets-component";
@@ -91,7 +92,9 @@ export class TenantControlPlane extends pulumi.ComponentResource {
       deletedWith: owner,
     });
     const issuer = issuerManifests(cluster, settings.oidc).map((object) => scope.object(object, { dependsOn: anchor }));
-    const hosted = scope.object(kamajiManifest(controlPlane), {
+    const kamajiObject = kamajiManifest(controlPlane);
+    const hosted = scope.object(kamajiObject, {
+      ...servingRenewedCertificate(scope, cluster, kamajiObject),
       protect,
       dependsOn: [owner, infrastructure, secrets, pki, ...issuer],
       deletedWith: owner,

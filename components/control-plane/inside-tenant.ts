@@ -3,7 +3,7 @@
  * route to the tenant. Such a set never deletes, so access is revoked by sending different content.
  */
 import { splitBootstrapToken } from "../identity/tokens";
-import { userBindings } from "../oidc/manifests";
+import { emptiedBindings, userBindings } from "../oidc/manifests";
 import { kinds } from "../values/kinds";
 import { type Manifest, manifest, toYaml } from "../values/manifest";
 import { secretNames, tenantLabels } from "../values/names";
@@ -63,8 +63,10 @@ export function tokenPayload(controlPlane: ControlPlane, bootstrapTokens: readon
 
 /** Kept apart from the tokens, so that a preview shows who gains or loses access. */
 export function accessPayload(controlPlane: ControlPlane): Manifest {
+  const { oidc, adopted } = controlPlane.settings;
+  const bindings = [...userBindings(oidc), ...emptiedBindings(controlPlane.cluster, adopted?.oidcUsers ?? [])];
   return manifest(kinds.ConfigMap, metadata(controlPlane, accessName(controlPlane)), {
-    data: { [payloadKey]: toYaml(...endpointDiscovery, ...userBindings(controlPlane.settings.oidc)) },
+    data: { [payloadKey]: toYaml(...endpointDiscovery, ...bindings) },
   });
 }
 

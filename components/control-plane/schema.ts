@@ -46,6 +46,9 @@ export const controlPlaneSchema = z.strictObject({
       dataStoreUsername: dataStoreName.optional().describe("The live control plane's user. Absent if it sets none."),
       bootstrapGeneration: field.count(1).default(1).describe("The generation of the live bootstrap token."),
       talosGeneration: field.count(1).default(1).describe("The generation of the live Talos token."),
+      oidcUsers: oidcSchema.shape.users.describe(
+        "Those to whom Cozystack gave a binding of their own. It is kept empty, so that `oidc.users` alone decides.",
+      ),
     })
     .optional()
     .describe("Present on a tenant that ran before this stack knew it. Its secrets are then read from the cluster."),

@@ -3,10 +3,10 @@ import { loadAll } from "js-yaml";
 import type { Cluster } from "../cluster/resolve";
 import { type LiveCluster, secretValue } from "../live/cluster";
 import { substrateOf } from "../substrate";
-import { digText } from "../values/data";
+import { dig, digText } from "../values/data";
 import { kinds } from "../values/kinds";
 import type { ClusterRef } from "../values/manifest";
-import { secretNames } from "../values/names";
+import { secretNames, tenantId } from "../values/names";
 import type { JoinInputs } from "./join";
 import { tokenNames, type Tokens } from "./tokens";
 
@@ -49,12 +49,24 @@ export async function readTokens(live: LiveCluster, cluster: ClusterRef): Promis
   return secret && Object.fromEntries(tokenNames.map((name) => [name, secretValue(secret, name)]));
 }
 
+export interface SentToken {
+  readonly token: string;
+  readonly revoked: boolean;
+}
+
 /** Every bootstrap token that has been sent into the tenant, from the first generation. */
-export async function readBootstrapTokens(live: LiveCluster, cluster: ClusterRef): Promise<string[]> {
+export async function readBootstrapTokens(live: LiveCluster, cluster: ClusterRef): Promise<SentToken[]> {
   const payload = await readSecret(live, cluster, secretNames(cluster).bootstrapTokens);
-  return loadAll(secretValue(payload, "objects.yaml") ?? "").map((secret) =>
-    ["token-id", "token-secret"].map((key) => digText(secret, "stringData", key)).join("."),
-  );
+  return loadAll(secretValue(payload, "objects.yaml") ?? "").map((secret) => ({
+    token: ["token-id", "token-secret"].map((key) => digText(secret, "stringData", key)).join("."),
+    revoked: digText(secret, "stringData", "usage-bootstrap-authentication") !== "true",
+  }));
+}
+
+/** How many times cert-manager has issued the signer's certificate. */
+export async function readSignerRevision(live: LiveCluster, cluster: ClusterRef): Promise<number> {
+  const certificate = await live.get(kinds.Certificate, { ...cluster, name: secretNames(cluster).signer });
+  return Number(dig(certificate, "status", "revision") ?? 0);
 }
 
 /** Why a stack that has no secrets for this tenant may not make them. The message never quotes one. */
@@ -72,5 +84,14 @@ export async function foreignSecretsProblem(
   );
 }
 
+/** Why the tenant's objects may not be written yet: Flux would write them back. */
+export async function activeReleaseProblem(live: LiveCluster, cluster: ClusterRef): Promise<string | undefined> {
+  const release = await live.get(kinds.HelmRelease, cluster);
+  if (!release || dig(release, "spec", "suspend") === true) return undefined;
+  const id = tenantId(cluster);
+  return `HelmRelease ${id} still manages this tenant. Hand it over with: talos-fleet adopt ${id} --stack <stack>`;
+}
+
 export const adoptRemedy =
-  "If the tenant is Cozystack's or this stack's state was lost, adopt it (docs/adopt.md). Otherwise choose another name.";
+  "If the tenant is Cozystack's or this stack's state was lost, run `talos-fleet adopt <namespace>/<name> --stack " +
+  "<stack>` (docs/adopt.md). Otherwise choose another name.";

@@ -14,9 +14,10 @@ import { Scope } from "../engine/scope";
 import { ifReadable, unreadable } from "../live/cluster";
 import type { Profile } from "../platform/profile";
 import type { PlatformArgs } from "../platform/schema";
+import { withoutUndefined } from "../values/data";
 import type { ClusterRef } from "../values/manifest";
 import { secretNames, tenantId } from "../values/names";
-import { foreignSecretsProblem, readBootstrapTokens, readTokens } from "./live";
+import { activeReleaseProblem, foreignSecretsProblem, readBootstrapTokens, readTokens } from "./live";
 import { secretsManifest, tokenFormats, tokenNames, tokenPlaceholders, tokenProblem, type Tokens } from "./tokens";
 
 /** Values to use in place of random ones. They count only when the secrets are first made, and are kept secret. */
@@ -65,11 +66,15 @@ export class TalosSecrets extends pulumi.ComponentResource {
     const protect = plan.deletionProtection || undefined;
     const existing = existingValues(scope, plan);
 
+    const readable = scope.hook("readable", async () => {
+      if ((await settle(existing)) === null)
+        throw new Error(`The secrets of ${tenantId(plan)} cannot be read from the cluster. Run again.`);
+    });
     const admit = scope.hook("admit", async () => {
       const found = await settle(existing);
-      if (found === null)
-        throw new Error(`The secrets of ${tenantId(plan)} cannot be read from the cluster. Run again.`);
-      if (found && !plan.adopted) await enforce(foreignSecretsProblem(scope.live, plan, found.seed));
+      if (!found) return;
+      await enforce(foreignSecretsProblem(scope.live, plan, seedInUse(plan, found.seed)));
+      if (plan.adopted && !pulumi.runtime.isDryRun()) await enforce(activeReleaseProblem(scope.live, plan));
     });
     let after = plan.after;
     const keep = (as: string, token: keyof Tokens, pick: (found: Existing) => string | undefined) => {
@@ -83,7 +88,7 @@ export class TalosSecrets extends pulumi.ComponentResource {
         .all([existing, fresh.result])
         .apply(([found, result]) => found && (pick(found) ?? format.fromRandom(result)));
       // The first stamp stands for them all: once it exists, the tenant is known to this stack.
-      const hooks = scope.resources.length === 0 || plan.adopted ? { beforeCreate: [admit] } : undefined;
+      const hooks = { beforeCreate: [...(plan.adopted ? [readable] : []), ...(scope.resources.length === 0 ? [admit] : [])] };
       const stamp = scope.stamp(as, pulumi.secret(value), { protect, hooks, dependsOn: after });
       after = scope.resources.slice(0, 1);
       return pulumi.secret(stamp.output as pulumi.Output<string>);
@@ -129,6 +134,15 @@ interface Existing {
   readonly earlier: string[];
 }
 
+/** The part of the seed that would end up in the Secret. A token that has been rotated since is a random one. */
+function seedInUse({ tokens, adopted }: Plan, seed: Partial<Tokens>): Partial<Tokens> {
+  return {
+    ...seed,
+    token: tokens.talosGeneration === (adopted?.talosGeneration ?? 1) ? seed.token : undefined,
+    bootstrapToken: tokens.bootstrapGeneration === (adopted?.bootstrapGeneration ?? 1) ? seed.bootstrapToken : undefined,
+  };
+}
+
 /** What to use in place of random values. Null if that is in a cluster which cannot be read. */
 function existingValues(scope: Scope, plan: Plan): pulumi.Output<Existing | null> {
   return pulumi.secret(plan.seed ?? {}).apply(async (given) => {
@@ -136,7 +150,9 @@ function existingValues(scope: Scope, plan: Plan): pulumi.Output<Existing | null
     checkArguments(`TalosSecrets ${scope.name}`, (report) => checkSeed(seed, report));
     if (!plan.adopted) return { seed, earlier: [] };
     const found = await ifReadable(Promise.all([readTokens(scope.live, plan), readBootstrapTokens(scope.live, plan)]));
-    return found === unreadable ? null : { seed: { ...seed, ...found[0] }, earlier: found[1] };
+    if (found === unreadable) return null;
+    const [current = {}, sent] = found;
+    return { seed: { ...seed, ...withoutUndefined(current) }, earlier: sent.map(({ token }) => token) };
   });
 }
 

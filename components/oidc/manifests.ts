@@ -1,5 +1,6 @@
 import type { Cluster } from "../cluster/resolve";
 import { oidcDirectory, volumeNames } from "../control-plane/extras";
+import { sha256 } from "../values/canonical";
 import type { Data } from "../values/data";
 import { kinds } from "../values/kinds";
 import { type Manifest, manifest, toYaml } from "../values/manifest";
@@ -49,11 +50,20 @@ export function loginKubeconfig(cluster: Cluster, host: string, kubernetesCa: st
   return secret(cluster, `${cluster.name}-oidc-kubeconfig`, { kubeconfig });
 }
 
+const clusterRoles = { admin: "cluster-admin", view: "view" };
+
 /** Two bindings inside the tenant that always exist. Taking a subject out of one is what revokes access. */
 export function userBindings(oidc: OidcSettings): Manifest[] {
   const users = oidc.mode === "None" ? [] : oidc.users;
-  return Object.entries({ admin: "cluster-admin", view: "view" }).map(([role, clusterRole]) => {
+  return Object.entries(clusterRoles).map(([role, clusterRole]) => {
     const emails = users.filter((entry) => entry.role === role).map(({ email }) => email);
     return binding({ name: `talos-fleet:oidc-${role}` }, clusterRole, emails.sort().map(user));
   });
+}
+
+/** Cozystack's binding of each user, with nobody in it. The role must be the live one, since it cannot change. */
+export function emptiedBindings(cluster: Cluster, users: OidcSettings["users"]): Manifest[] {
+  return users.map(({ email, role }) =>
+    binding({ name: `cozystack-oidc-${sha256(`${cluster.name}-${email}`).slice(0, 16)}` }, clusterRoles[role], []),
+  );
 }

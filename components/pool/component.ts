@@ -9,6 +9,7 @@ import { type ClusterArgs, clusterSchema } from "../cluster/schema";
 import type { ControlPlaneLink, TenantControlPlane } from "../control-plane/component";
 import { checkArguments, Checked, Gate, platformArgument } from "../engine/arguments";
 import { linkForeignCluster, type TokenArgs } from "../engine/foreign-cluster";
+import { inheritedTemplates } from "../engine/inherited-templates";
 import type { JoinArgs } from "../engine/join-stamp";
 import { settle } from "../engine/outputs";
 import { deploymentHooks, goldenHook, warnOfUnreadyGolden } from "../engine/pool-hooks";
@@ -71,7 +72,10 @@ export class WorkerPool extends pulumi.ComponentResource {
     const asNew = plan.pool;
     const namesAsNew = templateNames(asNew);
 
+    const inherited = inheritedTemplates(scope, asNew, pool);
+
     const machine = scope.object(machineTemplate(asNew, namesAsNew), {
+      steering: inherited.steering,
       as: "machine",
       content: from(machineTemplate),
       retained: true,
@@ -80,13 +84,15 @@ export class WorkerPool extends pulumi.ComponentResource {
         ...link.after,
         ...(clone ? plan.catalog.resourcesOf(clone.golden) : []),
       ]),
-      hooks: { beforeCreate: [goldenHook(scope, pool)] },
+      hooks: { beforeCreate: [...inherited.checks, goldenHook(scope, pool)] },
     });
     const data = pulumi
       .output({ tokens: link.tokens, join: link.join })
       .apply(async ({ tokens, join }) => machineConfigText(await pool, tokens, join));
     const config = scope.object(configTemplate(asNew, namesAsNew, undefined), {
       as: "config",
+      steering: inherited.steering,
+      additionalSecretOutputs: inherited.secretOutputs,
       // Only this one field is secret, so the rest of a diff stays readable.
       content: from((resolved, known) => configTemplate(resolved, known, pulumi.secret(data))),
       retained: true,
