@@ -43,8 +43,9 @@ export function stampJoinInputs(
       const found = await settle(current);
       const missing = joinInputNames.filter((name) => !found?.[name]).map((name) => sources[name]);
       if (missing.length === 0) return;
+      const otherwise = found?.resolver ? "" : ", or set platform.resolver";
       throw new Error(
-        `The workers of ${tenantId(cluster)} need ${missing.join(", and ")}.${failure} Run again once that exists.`,
+        `The workers of ${tenantId(cluster)} need ${missing.join(", and ")}.${failure} Run again once that exists${otherwise}.`,
       );
     },
     { inPreview: false },

@@ -18,7 +18,7 @@ export function joinSources(cluster: ClusterRef): Record<keyof JoinInputs, strin
   const { talosCa, kubernetesCa } = secretNames(cluster);
   return {
     apiAddress: `the address of Service ${cluster.namespace}/${cluster.name}`,
-    resolver: "the address of Service kube-system/kube-dns (or set platform.resolver)",
+    resolver: "the address of Service kube-system/kube-dns",
     talosCa: `the certificate in Secret ${cluster.namespace}/${talosCa}`,
     kubernetesCa: `the certificate in Secret ${cluster.namespace}/${kubernetesCa}`,
   };

@@ -14,8 +14,10 @@ import type { JoinArgs } from "../engine/join-stamp";
 import { settle } from "../engine/outputs";
 import { deploymentHooks, goldenHook, warnOfUnreadyGolden } from "../engine/pool-hooks";
 import { Scope } from "../engine/scope";
+import { markTakenUp } from "../live/objects";
 import type { PlatformArgs } from "../platform/schema";
 import { withoutUndefined } from "../values/data";
+import type { Manifest } from "../values/manifest";
 import { machineDeployment, watchers } from "./deployment";
 import { machineConfigText } from "./machine-config";
 import { type Pool, resolvePool, stampFor } from "./resolve";
@@ -72,6 +74,8 @@ export class WorkerPool extends pulumi.ComponentResource {
     const asNew = plan.pool;
     const namesAsNew = templateNames(asNew);
 
+    const takeUp = (as: string, build: (pool: Pool, names: TemplateNames) => Manifest) =>
+      scope.hook(`take-up-${as}`, async () => markTakenUp(scope.live, await from(build)), { inPreview: false });
     const inherited = inheritedTemplates(scope, asNew, pool);
 
     const machine = scope.object(machineTemplate(asNew, namesAsNew), {
@@ -84,7 +88,7 @@ export class WorkerPool extends pulumi.ComponentResource {
         ...link.after,
         ...(clone ? plan.catalog.resourcesOf(clone.golden) : []),
       ]),
-      hooks: { beforeCreate: [...inherited.checks, goldenHook(scope, pool)] },
+      hooks: { beforeCreate: [takeUp("machine", machineTemplate), ...inherited.checks, goldenHook(scope, pool)] },
     });
     const data = pulumi
       .output({ tokens: link.tokens, join: link.join })
@@ -97,6 +101,7 @@ export class WorkerPool extends pulumi.ComponentResource {
       content: from((resolved, known) => configTemplate(resolved, known, pulumi.secret(data))),
       retained: true,
       dependsOn: [machine, ...link.after],
+      hooks: { beforeCreate: [takeUp("config", (resolved, known) => configTemplate(resolved, known, undefined))] },
     });
 
     const manifest = machineDeployment(asNew, namesAsNew);

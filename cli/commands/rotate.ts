@@ -1,0 +1,46 @@
+import { Argument, type Command } from "commander";
+import { duration } from "../../components/checks/fields";
+import { seconds } from "../../components/values/duration";
+import { type ChangeOptions, conclude, confirm, tenantArgument, withChangeOptions } from "../change/command";
+import { Draft } from "../change/draft";
+import { CannotRun, type Outcome } from "../outcome";
+import { describeRotation } from "../rotate/effects";
+import { type TokenKind, tokenKinds } from "../rotate/rotation";
+import { prepareRotation, rotate } from "../rotate/run";
+import { openStack } from "../target";
+
+interface Options extends ChangeOptions {
+  readonly revokeNow?: boolean;
+  readonly timeout: string;
+}
+
+async function run(name: string, token: TokenKind, options: Options): Promise<Outcome> {
+  const { revokeNow = false, timeout } = options;
+  if (duration(timeout)) throw new CannotRun(`--timeout: ${duration(timeout)}`);
+  if (revokeNow && token === "talos-token") {
+    throw new CannotRun("--revoke-now is for the bootstrap token. Leave it out: an old Talos token always stops at once.");
+  }
+  const target = openStack(options);
+  const draft = new Draft(target.fleetPath);
+  const tenant = tenantArgument(name, draft.fleet);
+  const { cluster, report } = await prepareRotation(target, draft, tenant, { token, revokeNow });
+  const { file } = draft.find(tenant)!;
+  if (options.dryRun) return { json: { done: false, ...report, file }, text: () => describeRotation(report) };
+
+  await confirm(describeRotation(report), options);
+  await rotate(target, cluster, report, seconds(timeout));
+  return {
+    json: { done: true, ...report, file },
+    text: () => `The ${token} of ${report.tenant} is at generation ${report.generation}, and the old one is void. Commit ${file}.`,
+  };
+}
+
+export function register(program: Command): void {
+  withChangeOptions(program.command("rotate"))
+    .description("replace one of a tenant's tokens, which rolls its workers")
+    .argument("<tenant>", "namespace/name, or the name alone")
+    .addArgument(new Argument("<token>", "which token").choices(tokenKinds))
+    .option("--revoke-now", "for a leak: revoke the old bootstrap token without waiting for the roll")
+    .option("--timeout <duration>", "how long each wait may take", "2h")
+    .action((name: string, token: TokenKind, options: Options) => conclude(options, () => run(name, token, options)));
+}

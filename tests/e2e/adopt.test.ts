@@ -1,0 +1,260 @@
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { loadAll } from "js-yaml";
+import { kinds } from "../../components/values/kinds";
+import { base64, helmObjects, jobObjects, onKubeadm, overlaid, readCase, releaseObjects } from "../cli/adopt/helm";
+import { describeWith, projectRoot } from "../support/shared-data";
+import { useLab } from "./support/lab";
+import { eventually, run } from "./support/run";
+
+const list = (items) => JSON.stringify({ apiVersion: "v1", kind: "List", items });
+const idOf = ({ namespace, name }) => `${namespace}/${name}`;
+
+describeWith("oracle", "adopt, from Cozystack's chart", function (oracle) {
+  const lab = useLab(this, { tenantApis: 3 });
+  const groups = readCase(oracle, "three-groups");
+  const defaults = readCase(oracle, "defaults");
+  const waiting = readCase(oracle, "no-datastore-yet", "tenant-waiting");
+  const oidc = overlaid(readCase(oracle, "defaults", "tenant-staff"), readCase(oracle, "oidc-inline", "tenant-staff"));
+  const kubeadm = onKubeadm(readCase(oracle, "defaults", "tenant-old"));
+  const goldens = readCase(oracle, "catalog-defaults");
+  const talosTenants = [groups, defaults, oidc];
+  let stack, before_;
+
+  async function kubectl(args, input = "") {
+    const result = await lab.kubectl(args, input);
+    assert.equal(result.status, 0, result.output);
+    return result.stdout;
+  }
+  const inTenant = async ({ namespace, name }, args, input = "") =>
+    lab.kubectl(["--kubeconfig", await lab.sandbox.tenantKubeconfig(namespace, name), ...args], input);
+  const adopt = (...args) => stack.cli("adopt", "--stack", stack.name, "--json", ...args);
+
+  async function install(release) {
+    const namespace = { apiVersion: "v1", kind: "Namespace", metadata: { name: release.namespace } };
+    const objects = [];
+    // Tenants of one name share the chart's -kcsi role, which the first of them owns.
+    for (const object of helmObjects(release)) {
+      if (object.metadata.namespace || !(await lab.live.get(object, object.metadata))) objects.push(object);
+    }
+    await kubectl(["create", "--field-manager=helm-controller", "-f", "-"], list([namespace, ...releaseObjects(release), ...objects]));
+  }
+
+  async function runJobs(release, hasApi) {
+    const { namespace, name } = release;
+    const plane = await eventually(async () => {
+      const found = await lab.get("KamajiControlPlane", namespace, name);
+      assert.ok(found.status.initialized);
+      return found;
+    });
+    if (!release.controlPlanePatch) return;
+    const { templates, controlPlanePatch } = jobObjects(release, {
+      apiAddress: (await lab.get("Service", namespace, name)).spec.clusterIP,
+      talosCa: (await lab.get("Secret", namespace, `${name}-talos-ca`)).data["tls.crt"],
+      kubernetesCa: (await lab.get("Secret", namespace, `${name}-ca`)).data["ca.crt"],
+      controlPlaneUid: plane.metadata.uid,
+    });
+    await kubectl(["apply", "-f", "-"], list(templates));
+    await kubectl(["patch", "kamajicontrolplane", name, "-n", namespace, "--type=merge", "-p", JSON.stringify(controlPlanePatch)]);
+    if (!hasApi) return;
+    await eventually(async () => {
+      const result = await inTenant(release, ["apply", "-f", "-"], list(release.tenantObjects));
+      assert.equal(result.status, 0, result.output);
+    });
+  }
+
+  /** The UID of everything that must outlive the adoption, and the bytes of every Secret that holds a key. */
+  async function snapshot() {
+    const found = {};
+    const all = ["Cluster", "KamajiControlPlane", "TenantControlPlane", "KubevirtCluster", "MachineDeployment", "MachineSet", "Machine"]
+      .concat(["MachineHealthCheck", "KubevirtMachineTemplate", "TalosConfigTemplate", "Certificate", "Issuer", "Deployment"])
+      .concat(["Service", "HelmRelease", "WorkloadMonitor", "DataVolume", "Secret"]);
+    const namespaces = ["cozy-public", ...talosTenants.map(({ namespace }) => namespace)];
+    for (const kind of all) {
+      for (const { metadata, data, spec } of await lab.list(kind)) {
+        const isRelease = kind === "HelmRelease" && talosTenants.some(({ name }) => name === metadata.name);
+        if (!namespaces.includes(metadata.namespace) || isRelease || /^sh\.helm|-bootstrap-tokens$/.test(metadata.name)) continue;
+        const content = /Template$|^DataVolume$/.test(kind) ? spec : metadata.name.includes("oidc") ? undefined : data;
+        found[`${kind} ${idOf(metadata)}`] = { uid: metadata.uid, content, schema: spec?.dataStoreSchema };
+      }
+    }
+    return found;
+  }
+
+  before(async () => {
+    const group = "bootstrap.cluster.x-k8s.io";
+    const definitions = ["KubeadmConfigTemplate", "KubeadmConfig"].map((kind) => ({
+      apiVersion: "apiextensions.k8s.io/v1",
+      kind: "CustomResourceDefinition",
+      metadata: { name: `${kind.toLowerCase()}s.${group}`, labels: { "cluster.x-k8s.io/v1beta1": "v1beta1" } },
+      spec: {
+        group,
+        scope: "Namespaced",
+        names: { kind, plural: `${kind.toLowerCase()}s` },
+        versions: [{ name: "v1beta1", served: true, storage: true, schema: { openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true } } }],
+      },
+    }));
+    for (const definition of definitions) {
+      if (!(await lab.live.get(definition, definition.metadata))) await lab.create(definition);
+      await kubectl(["wait", "--for=condition=Established", `crd/${definition.metadata.name}`]);
+    }
+    await install(goldens);
+    // The first three to start get an API server.
+    for (const release of [groups, oidc, kubeadm]) await install(release);
+    for (const release of [groups, oidc, kubeadm]) await runJobs(release, true);
+    for (const release of [defaults, waiting]) await install(release);
+    await runJobs(defaults, false);
+    await lab.settled(groups.namespace, `${groups.name}-edge`, 2);
+    await eventually(async () => {
+      for (const { namespace } of talosTenants) {
+        assert.equal((await lab.list("MachineSet", namespace)).length, (await lab.list("MachineDeployment", namespace)).length);
+      }
+    });
+    stack = await lab.stack("takeover");
+    before_ = await snapshot();
+  });
+
+  it("says what changes hands and what it would write, and changes nothing without --yes", async () => {
+    const result = await adopt(...talosTenants.map(idOf), "--dry-run");
+    assert.equal(result.status, 0, result.output);
+    const report = JSON.parse(result.stdout);
+    assert.deepEqual(report.tenants.map(({ from, rolls }) => [from, rolls]), talosTenants.map(() => ["helm", []]));
+    assert.match(report.tenants[0].changes.join("\n"), /dashboard.*no longer/);
+    assert.match(report.tenants[0].notCarried.join("\n"), /Pool train keeps templates that differ.* at machine\.kernel\./);
+    assert.equal(report.files.length, 5);
+
+    const unasked = await adopt(idOf(defaults));
+    assert.equal(unasked.status, 2);
+    assert.match(unasked.stderr, /dashboard[^]*Pass --yes/);
+    assert.deepEqual(readdirSync(stack.fleetDir), []);
+    assert.equal((await lab.get("HelmRelease", defaults.namespace, defaults.name)).spec.suspend, undefined);
+  });
+
+  it("refuses a release that has no control plane yet", async () => {
+    const result = await adopt(idOf(waiting), "--yes");
+    assert.equal(result.status, 1);
+    assert.match(JSON.parse(result.stdout).problems[0], /has no control plane/);
+  });
+
+  it("finishes after being killed, with every UID, Secret, template and worker as it was", async () => {
+    const args = ["adopt", "--stack", stack.name, "--yes", ...talosTenants.map(idOf)];
+    const first = run(process.execPath, [join(projectRoot, "dist/cli/main.js"), ...args], { cwd: stack.dir, env: stack.env });
+    await Promise.race([
+      eventually(async () => assert.ok((await lab.get("Cluster", groups.namespace, groups.name)).metadata.annotations["talos-fleet/owner"]), 600),
+      first.then(({ output }) => assert.fail(output)),
+    ]);
+    first.child.kill("SIGKILL");
+    await first;
+
+    // The engine outlives the command for a moment, and holds the stack's lock until it ends.
+    const result = await eventually(async () => {
+      const again = await adopt("--yes", ...talosTenants.map(idOf));
+      assert.doesNotMatch(again.output, /currently locked/);
+      return again;
+    }, 300);
+    assert.equal(result.status, 0, result.output);
+    assert.deepEqual(await snapshot(), before_);
+  });
+
+  it("leaves nothing for a plan to roll or an update to change", async () => {
+    const result = await stack.cli("plan", "--stack", stack.name, "--json", "--packs", "invariants");
+    assert.equal(result.status, 0, result.output);
+    const plan = JSON.parse(result.stdout);
+    assert.deepEqual([plan.totals.pools.rolled, plan.totals.replacedVms, plan.steps], [0, 0, []]);
+    await stack.up("--refresh", "--expect-no-changes");
+    assert.deepEqual(await snapshot(), before_);
+  });
+
+  it("keeps the secrets out of state, files and messages", async () => {
+    const { data } = await lab.get("Secret", groups.namespace, `${groups.name}-talos-secrets`);
+    const files = readdirSync(stack.fleetDir).map((file) => readFileSync(join(stack.fleetDir, file), "utf8"));
+    const seen = [await stack.state(), stack.transcript, ...files].join("\n");
+    for (const key of ["token", "bootstrapTokenSecret", "clusterId", "clusterSecret"]) {
+      const secret = Buffer.from(data[key], "base64").toString();
+      assert.ok(!seen.includes(secret) && !seen.includes(base64(secret)), key);
+    }
+  });
+
+  it("leaves Flux and Helm nothing to uninstall, and no share in the objects", async () => {
+    for (const { namespace, name } of [...talosTenants, goldens]) {
+      assert.equal(await lab.get("HelmRelease", namespace, name), undefined);
+      assert.deepEqual(await lab.names("Secret", namespace, { owner: "helm" }), []);
+      assert.equal(await lab.get("ServiceAccount", namespace, `${name}-talos-reconcile`), undefined);
+    }
+    const [golden] = await lab.list("DataVolume", "cozy-public");
+    for (const { metadata } of [golden, await lab.get("KamajiControlPlane", groups.namespace, groups.name)]) {
+      assert.equal(metadata.annotations["talos-fleet/owner"], "talos-fleet/takeover");
+      assert.equal(metadata.annotations["meta.helm.sh/release-name"], undefined);
+      assert.ok(metadata.managedFields.every(({ manager }) => manager !== "helm-controller"));
+    }
+    assert.equal(await lab.get("ClusterRole", undefined, `${groups.name}-kcsi`), undefined);
+    assert.ok(await lab.get("ClusterRole", undefined, `${kubeadm.name}-kcsi`), "a namesake on Helm still has its role");
+  });
+
+  it("empties Cozystack's OIDC bindings, while their users keep their access", async () => {
+    const theirs = oidc.tenantObjects.filter(({ kind }) => kind === "ClusterRoleBinding");
+    assert.equal(theirs.length, 2);
+    await eventually(async () => {
+      for (const { metadata } of theirs) {
+        const { stdout } = await inTenant(oidc, ["get", "clusterrolebinding", metadata.name, "-o", "json"]);
+        assert.equal(JSON.parse(stdout).subjects, undefined);
+      }
+    });
+    for (const { email } of oidc.values.oidc.users) {
+      assert.equal((await inTenant(oidc, ["auth", "can-i", "list", "pods", "--as", email])).status, 0);
+    }
+  });
+
+  it("lets a new worker join from the inherited templates", async () => {
+    await lab.patch("MachineDeployment", groups.namespace, `${groups.name}-edge`, { spec: { replicas: 3 } }, "scale");
+    await lab.settled(groups.namespace, `${groups.name}-edge`, 3);
+  });
+
+  it("tells a kubeadm tenant that it rolls, and keeps what its workers need until the roll ends", async () => {
+    const { namespace, name } = kubeadm;
+    const template = { ...kinds.TalosConfigTemplate, apiVersion: "bootstrap.cluster.x-k8s.io/v1beta1", kind: "KubeadmConfigTemplate" };
+    const needed = async () =>
+      [await lab.live.get(template, { namespace, name: `${name}-md0` }), await lab.get("Secret", namespace, `${name}-patch-containerd`)].map(Boolean);
+    await lab.sandbox.setFault({ kind: "machine-stalls", namespace });
+    const result = await adopt(idOf(kubeadm), "--yes");
+    assert.equal(result.status, 0, result.output);
+    const [told] = JSON.parse(result.stdout).tenants;
+    assert.deepEqual(told.rolls, ["md0"]);
+    assert.match(told.changes.join("\n"), /health check of pool md0 starts to replace/);
+    assert.deepEqual(await needed(), [true, true]);
+    for (const addon of await lab.list("HelmRelease", namespace)) {
+      assert.ok(!addon.spec.dependsOn?.some((other) => other.name === name), addon.metadata.name);
+    }
+
+    await lab.sandbox.clearFaults();
+    await lab.settled(namespace, `${name}-md0`, 2);
+    await eventually(async () => {
+      assert.equal((await adopt(idOf(kubeadm), "--yes")).status, 0);
+      assert.deepEqual(await needed(), [false, false]);
+    });
+  });
+
+  it("moves a pool to our names at its first real edit, and no other pool", async () => {
+    const file = join(stack.fleetDir, `${groups.namespace}.${groups.name}.yaml`);
+    const text = readFileSync(file, "utf8");
+    const { templateNames } = loadAll(text)[0].tenants[0].nodeGroups.batch;
+    const references = async () =>
+      Object.fromEntries((await lab.list("MachineDeployment", groups.namespace)).map(({ metadata, spec }) => [
+        metadata.name.split("-").at(-1),
+        [spec.template.spec.infrastructureRef.name, spec.template.spec.bootstrap.configRef.name],
+      ]));
+    const old = await references();
+    writeFileSync(file, text.replace("80Gi", "90Gi").replace("maxReplicas: 5", "maxReplicas: 6"));
+    await stack.up();
+    const { batch, ...others } = await references();
+    for (const name of batch) assert.match(name, /-batch-[0-9a-f]{10}$/);
+    assert.deepEqual(others, { edge: old.edge, train: old.train });
+
+    await lab.live.delete(kinds.TalosConfigTemplate, { namespace: groups.namespace, name: templateNames.config });
+    writeFileSync(file, text);
+    const back = await stack.pulumi("preview");
+    assert.notEqual(back.status, 0);
+    assert.match(back.output, /which does not exist\. Remove templateNames/);
+  });
+});
