@@ -20,6 +20,7 @@ const KINDS: Record<string, string[]> = {
   "cluster.x-k8s.io/v1beta1": ["Cluster", "MachineDeployment", "MachineSet", "Machine", "MachineHealthCheck"],
   "addons.cluster.x-k8s.io/v1beta1": ["ClusterResourceSet", "ClusterResourceSetBinding"],
   "bootstrap.cluster.x-k8s.io/v1alpha3": ["TalosConfigTemplate", "TalosConfig"],
+  "bootstrap.cluster.x-k8s.io/v1beta1": ["KubeadmConfigTemplate", "KubeadmConfig"],
   "controlplane.cluster.x-k8s.io/v1alpha1": ["KamajiControlPlane"],
   "infrastructure.cluster.x-k8s.io/v1alpha1": ["Kubevirt", "Proxmox"].flatMap((provider) =>
     ["Cluster", "MachineTemplate", "Machine"].map((kind) => provider + kind),
