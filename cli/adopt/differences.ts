@@ -19,7 +19,8 @@ export function differences(one: unknown, other: unknown, path: Path = []): Path
       differences(dig(one, key), dig(other, key), [...path, Array.isArray(one) ? Number(key) : key]),
     );
   }
-  const absent = (value: unknown) => value === undefined || value === null || (isNested(value) && Object.keys(value).length === 0);
+  const absent = (value: unknown) =>
+    value === undefined || value === null || (isNested(value) && Object.keys(value).length === 0);
   if (absent(one) && absent(other)) return [];
   const [a, b] = [quantity(one), quantity(other)];
   return a && b?.eq(a) ? [] : [path];

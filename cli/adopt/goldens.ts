@@ -40,14 +40,18 @@ function entryOf(golden: LiveObject): Data {
 }
 
 const clonedBy = ({ pools }: Running) =>
-  pools.flatMap(({ machineTemplate }) => (machineTemplate ? disksOf(machineTemplate) : [])).map(({ source }) => source?.name);
+  pools
+    .flatMap(({ machineTemplate }) => (machineTemplate ? disksOf(machineTemplate) : []))
+    .map(({ source }) => source?.name);
 
 async function releasesToEnd(live: LiveCluster, taken: LiveObject[], all: LiveObject[], notes: Notes) {
   const releases: Release[] = [];
   for (const [id, ref] of new Map(taken.map((golden) => [tenantId(releaseOf(golden)!), releaseOf(golden)!]))) {
     const release = await readRelease(live, ref);
     if (!release) continue;
-    const holdsMore = all.some((other) => !taken.includes(other) && releaseOf(other) && tenantId(releaseOf(other)!) === id);
+    const holdsMore = all.some(
+      (other) => !taken.includes(other) && releaseOf(other) && tenantId(releaseOf(other)!) === id,
+    );
     const keeper = keeperOf(release);
     if (!holdsMore && !keeper) releases.push(release);
     notes.changes.push(
@@ -106,7 +110,9 @@ export async function settleCatalog(
     const problem = found && goldenEditProblem(golden, found, goldenManifest(golden, settled!, platform));
     if (problem) notes.problems.push(problem);
   }
-  for (const { metadata } of taken) notes.changes.push(`The stack takes over the golden ${metadata.name}, with no new import.`);
-  for (const { metadata } of managed ? [] : needed) notes.changes.push(`The golden ${metadata.name} stays with its owner.`);
+  for (const { metadata } of taken)
+    notes.changes.push(`The stack takes over the golden ${metadata.name}, with no new import.`);
+  for (const { metadata } of managed ? [] : needed)
+    notes.changes.push(`The golden ${metadata.name} stays with its owner.`);
   return { goldens: taken, releases: await releasesToEnd(live, taken, all, notes) };
 }

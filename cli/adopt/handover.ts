@@ -28,13 +28,17 @@ export async function forget(live: LiveCluster, release: Release): Promise<void>
   for (const secret of current?.storage ?? []) await live.delete(kinds.Secret, secret);
   await live.delete(kinds.HelmRelease, release);
   if (await poll(120, async () => ((await live.get(kinds.HelmRelease, release)) ? undefined : true))) return;
-  throw new Refused([`HelmRelease ${tenantId(release)} is suspended, but Flux has not let it go. See that Flux runs, and run again.`]);
+  throw new Refused([
+    `HelmRelease ${tenantId(release)} is suspended, but Flux has not let it go. See that Flux runs, and run again.`,
+  ]);
 }
 
 /** The merge patch that removes the keys which `wanted` lacks. */
 export function surplus(live: unknown, wanted: unknown): Data | undefined {
   if (!isData(live) || !isData(wanted)) return undefined;
-  const removals = Object.entries(live).map(([key, value]) => [key, Object.hasOwn(wanted, key) ? surplus(value, wanted[key]) : null] as const);
+  const removals = Object.entries(live).map(
+    ([key, value]) => [key, Object.hasOwn(wanted, key) ? surplus(value, wanted[key]) : null] as const,
+  );
   return unlessEmpty(Object.fromEntries(removals.filter(([, removal]) => removal !== undefined)));
 }
 
@@ -51,9 +55,17 @@ function unmarking(object: LiveObject, wanted?: Manifest): Data {
   );
   const nulls = (names: string[]) => Object.fromEntries(names.map((name) => [name, null]));
   return {
-    metadata: { resourceVersion, managedFields: unlessEmpty(managers), labels: nulls(stale), annotations: nulls(Object.values(helmKeys)) },
+    metadata: {
+      resourceVersion,
+      managedFields: unlessEmpty(managers),
+      labels: nulls(stale),
+      annotations: nulls(Object.values(helmKeys)),
+    },
     // An older chart's addon may wait for the release that is going, or carry values that the fleet does not.
-    spec: object.kind === "HelmRelease" && wanted ? surplus(object.spec, { ...(wanted.spec as Data), suspend: true }) : undefined,
+    spec:
+      object.kind === "HelmRelease" && wanted
+        ? surplus(object.spec, { ...(wanted.spec as Data), suspend: true })
+        : undefined,
   };
 }
 

@@ -48,9 +48,12 @@ export async function sortLeftovers(live: LiveCluster, tenant: Tenant): Promise<
     live.list(Cluster),
   ]);
   const hasWorkers = (set: LiveObject) => ["spec", "status"].some((part) => Number(dig(set, part, "replicas")) > 0);
-  const onKubeadm = [...deployments, ...sets.filter(hasWorkers)].some((user) => templatesOf(user).config?.kind === kubeadmTemplate.kind);
+  const onKubeadm = [...deployments, ...sets.filter(hasWorkers)].some(
+    (user) => templatesOf(user).config?.kind === kubeadmTemplate.kind,
+  );
   const namesake = clusters.find(
-    (other) => other.metadata.name === cluster.name && other.metadata.namespace !== cluster.namespace && !stackOf(other),
+    (other) =>
+      other.metadata.name === cluster.name && other.metadata.namespace !== cluster.namespace && !stackOf(other),
   );
 
   const whyKept = (object: LiveObject): string | undefined => {
@@ -61,7 +64,9 @@ export async function sortLeftovers(live: LiveCluster, tenant: Tenant): Promise<
     if (kind === kinds.KubevirtMachineTemplate.kind) return "an older MachineSet may need it";
     if (!disposable.some((each) => each.kind === kind)) return "the fleet has nothing in its place";
     // The chart leaves the namespace out of these names, so they can serve another tenant.
-    const strangers = digList(object, "subjects").some((subject) => (digText(subject, "namespace") ?? cluster.namespace) !== cluster.namespace);
+    const strangers = digList(object, "subjects").some(
+      (subject) => (digText(subject, "namespace") ?? cluster.namespace) !== cluster.namespace,
+    );
     const shared = !metadata.namespace && metadata.name.startsWith(`${cluster.name}-`) && (namesake ?? strangers);
     return shared ? "a tenant of the same name in another namespace may rely on it" : undefined;
   };

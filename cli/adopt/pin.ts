@@ -24,7 +24,11 @@ function checkFacts({ controlPlane }: Tenant, running: Running, notes: Notes): v
     ["network.pods", network.pods, range("pods")],
     ["network.services", network.services, range("services")],
     ["tokens.bootstrapGeneration", tokens.bootstrapGeneration, sent?.length],
-    ["tokens.oldestValidBootstrapGeneration", tokens.oldestValidBootstrapGeneration, sent && sent.findIndex(({ revoked }) => !revoked) + 1],
+    [
+      "tokens.oldestValidBootstrapGeneration",
+      tokens.oldestValidBootstrapGeneration,
+      sent && sent.findIndex(({ revoked }) => !revoked) + 1,
+    ],
   ] as const;
   for (const [field, wanted, live] of facts) {
     if (live === undefined || live === wanted) continue;
@@ -36,7 +40,9 @@ function checkTokens(running: Running, notes: Notes): void {
   const secret = `Secret ${running.namespace}/${secretNames(running).talos}`;
   const { tokens } = running;
   if (!tokens && running.pools.some(({ onKubeadm }) => !onKubeadm)) {
-    notes.problems.push(`${secret} is missing, and new values would lock the workers out. Restore it from their TalosConfigTemplate.`);
+    notes.problems.push(
+      `${secret} is missing, and new values would lock the workers out. Restore it from their TalosConfigTemplate.`,
+    );
   }
   for (const name of tokens ? tokenNames : []) {
     const problem = tokenProblem(name, tokens![name]);
@@ -72,8 +78,14 @@ export function pinTenant(draft: Draft, running: Running, known: Knowledge, note
     const release = releaseOf(live.deployment);
     const foreign = release && tenantId(release) !== tenantId(running);
     const subject = `MachineDeployment ${live.deployment.metadata.name}`;
-    if (pool && foreign) notes.problems.push(`${subject} belongs to the release ${release.name}. Take pool ${pool.name} out of the fleet.`);
-    if (!pool) notes.notCarried.push(`${subject} ${foreign ? `stays with the release ${release.name}` : "is no pool of the tenant, and is left as it is"}.`);
+    if (pool && foreign)
+      notes.problems.push(
+        `${subject} belongs to the release ${release.name}. Take pool ${pool.name} out of the fleet.`,
+      );
+    if (!pool)
+      notes.notCarried.push(
+        `${subject} ${foreign ? `stays with the release ${release.name}` : "is no pool of the tenant, and is left as it is"}.`,
+      );
     if (!pool || foreign) continue;
     const pins = unlessEmpty(withoutUndefined(pinPool(pool, live, known.identity, known.stampOf(pool), notes)));
     const implied = unlessEmpty(controlPlane.settings.nodeGroups) ? {} : { roles: [ingressRole] };

@@ -12,8 +12,15 @@ const instanceTypeKind = { apiVersion: "instancetype.kubevirt.io/v1beta1", kind:
 
 /** The classes that the tenant is offered today. `kubevirt` is an alias. */
 async function offeredClasses(live: LiveCluster, { name, namespace }: Running): Promise<string[]> {
-  const classes = dig(await live.get(kinds.HelmRelease, { namespace, name: `${name}-csi` }), "spec", "values", "storageClasses");
-  return Object.keys(isData(classes) ? classes : {}).filter((offered) => offered !== "kubevirt").sort();
+  const classes = dig(
+    await live.get(kinds.HelmRelease, { namespace, name: `${name}-csi` }),
+    "spec",
+    "values",
+    "storageClasses",
+  );
+  return Object.keys(isData(classes) ? classes : {})
+    .filter((offered) => offered !== "kubevirt")
+    .sort();
 }
 
 function sharedSettings(values: Data) {
@@ -50,7 +57,12 @@ export async function settlePlatform(live: LiveCluster, draft: Draft, running: R
   const shared = { ...sharedSettings(values), storageClasses: unlessEmpty(await offeredClasses(live, running)) };
   if (!draft.find("platform") && draft.fleet.tenants.length === 0) {
     const own = (key: string) => digText(values, "_namespace", key) || undefined;
-    const perNamespace = { dataStore: own("etcd"), host: own("host"), ingressClass: own("ingress"), monitoringNamespace: own("monitoring") };
+    const perNamespace = {
+      dataStore: own("etcd"),
+      host: own("host"),
+      ingressClass: own("ingress"),
+      monitoringNamespace: own("monitoring"),
+    };
     draft.add("platform", { platform: { profile: "cozystack", ...perNamespace, ...shared } });
   } else if (!draft.find("platform")) draft.add("platform", { platform: { profile: "cozystack" } });
   if (shared.oidc && !draft.fleet.platform.oidc) draft.set("platform", ["oidc"], shared.oidc);
@@ -58,12 +70,17 @@ export async function settlePlatform(live: LiveCluster, draft: Draft, running: R
 
   const { platform } = draft.fleet;
   if (platform.profile.name !== "cozystack") {
-    notes.problems.push(`platform.profile is ${platform.profile.name}, but this is Cozystack's tenant. Use a stack with the cozystack profile.`);
+    notes.problems.push(
+      `platform.profile is ${platform.profile.name}, but this is Cozystack's tenant. Use a stack with the cozystack profile.`,
+    );
   }
-  const offered = platform.storageClasses.length > 0 ? platform.storageClasses : [platform.profile.defaults.storageClass];
+  const offered =
+    platform.storageClasses.length > 0 ? platform.storageClasses : [platform.profile.defaults.storageClass];
   const lost = shared.storageClasses?.filter((name) => !offered.includes(name)) ?? [];
   if (lost.length > 0) {
-    notes.problems.push(`The tenant would lose its StorageClass ${lost.join(", ")}. Add that to platform.storageClasses.`);
+    notes.problems.push(
+      `The tenant would lose its StorageClass ${lost.join(", ")}. Add that to platform.storageClasses.`,
+    );
   }
   const theirs = {
     ...sharedSettings(values),
@@ -71,6 +88,8 @@ export async function settlePlatform(live: LiveCluster, draft: Draft, running: R
   };
   for (const [key, value] of Object.entries(theirs)) {
     if (differences(value, dig(platform, key)).length === 0) continue;
-    notes.notCarried.push(`The release was made with platform.${key}: ${JSON.stringify(value)}, and the fleet's applies from now on.`);
+    notes.notCarried.push(
+      `The release was made with platform.${key}: ${JSON.stringify(value)}, and the fleet's applies from now on.`,
+    );
   }
 }

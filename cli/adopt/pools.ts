@@ -25,7 +25,10 @@ function usesLiveTemplates(pool: Pool, live: RunningPool): boolean {
   return machine === live.templateNames.machine && config === live.templateNames.config;
 }
 
-const pinned = (pool: Pool, live: RunningPool) => ({ ...live.templateNames, fingerprint: templateNames(pool).fingerprint });
+const pinned = (pool: Pool, live: RunningPool) => ({
+  ...live.templateNames,
+  fingerprint: templateNames(pool).fingerprint,
+});
 
 function configDocuments(live: RunningPool): unknown[] {
   try {
@@ -77,7 +80,13 @@ export function stampFrom(built: unknown): Stamp {
   };
 }
 
-function pinOwnPool(input: Pool, live: RunningPool, identity: Identity, stamped: Stamp | undefined, notes: Notes): Pins {
+function pinOwnPool(
+  input: Pool,
+  live: RunningPool,
+  identity: Identity,
+  stamped: Stamp | undefined,
+  notes: Notes,
+): Pins {
   const built = builtFromOf(live.deployment);
   const asItIs = withStamp(input, input.settings.stamp ?? stamped ?? stampFor(input, new Report()));
   const stamp = usesLiveTemplates(asItIs, live) ? undefined : stampFrom(built);
@@ -111,7 +120,13 @@ function tellKubeadm({ name, deployment, templateNames: names }: RunningPool, po
 }
 
 /** @param stamped What the stack's state holds for the pool, which a refused `up` may have left there. */
-export function pinPool(pool: Pool, live: RunningPool, identity: Identity, stamped: Stamp | undefined, notes: Notes): Pins {
+export function pinPool(
+  pool: Pool,
+  live: RunningPool,
+  identity: Identity,
+  stamped: Stamp | undefined,
+  notes: Notes,
+): Pins {
   if (live.onKubeadm) {
     tellKubeadm(live, pool, notes);
     return {};

@@ -73,10 +73,14 @@ export async function wantedValues(live: LiveCluster, { helmRelease, namespace }
     const text = (isSecret ? secretValue(found, key) : digText(found, "data", key)) ?? "";
     const target = digText(source, "targetPath")?.split(".");
     try {
-      const part = target ? target.reduceRight<unknown>((inner, step) => ({ [step]: inner }), text) : load(text.trim() || "{}");
+      const part = target
+        ? target.reduceRight<unknown>((inner, step) => ({ [step]: inner }), text)
+        : load(text.trim() || "{}");
       values = deepMerge(values, asData(part));
     } catch {
-      throw new Refused([`The key ${key} of ${namespace}/${name}, which the release reads, is not valid YAML. Mend it.`]);
+      throw new Refused([
+        `The key ${key} of ${namespace}/${name}, which the release reads, is not valid YAML. Mend it.`,
+      ]);
     }
   }
   return deepMerge(values, asData(dig(helmRelease, "spec", "values")));

@@ -42,7 +42,13 @@ export function describeAdoption({ tenants, catalog, files }: AdoptionReport): s
       ...bullets("Not carried over:", notCarried),
     ]),
     bullets("Goldens:", catalog),
-    bullets("Files to write:", files.map(({ file }) => file)),
+    bullets(
+      "Files to write:",
+      files.map(({ file }) => file),
+    ),
   ];
-  return sections.filter((lines) => lines.length > 0).map((lines) => lines.join("\n")).join("\n\n");
+  return sections
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join("\n"))
+    .join("\n\n");
 }

@@ -23,7 +23,9 @@ function refuseRolls(steps: readonly Step[], tenants: readonly Running[]): void 
   const problems = staying.flatMap(({ deployment }) => {
     const next = sent.find((object) => titleOf(object) === titleOf(deployment));
     const changed = next ? templateChanges(deployment, next).map(({ field }) => field) : [];
-    return changed.length > 0 ? [`${titleOf(deployment)} would roll, by its ${changed.join(", ")}. Nothing was applied.`] : [];
+    return changed.length > 0
+      ? [`${titleOf(deployment)} would roll, by its ${changed.join(", ")}. Nothing was applied.`]
+      : [];
   });
   if (problems.length > 0) throw new Refused(problems);
 }

@@ -79,7 +79,8 @@ export async function unknownTenants(live: LiveCluster, fleet: Fleet, stashes: R
   for (const { name, namespace, platform } of fleet.tenants.map(({ tenant }) => tenant.controlPlane.cluster)) {
     const tenant = { name, namespace };
     if (stashes.has(`${tenantId(tenant)}/deletion-protection`)) continue;
-    if ((await live.get(platform.clusterApi.kinds.Cluster, tenant)) ?? (await readTokens(live, tenant))) found.push(tenant);
+    if ((await live.get(platform.clusterApi.kinds.Cluster, tenant)) ?? (await readTokens(live, tenant)))
+      found.push(tenant);
   }
   return found;
 }

@@ -61,7 +61,9 @@ function releaseProblem(release: Release): string | undefined {
     return "Its HelmRelease is being deleted, and Flux is uninstalling it.";
   }
   const status = release.history.at(-1)?.status ?? "";
-  return /^pending|^uninstalling/.test(status) ? `Helm is at work on it (${status}). Run again once it has ended.` : undefined;
+  return /^pending|^uninstalling/.test(status)
+    ? `Helm is at work on it (${status}). Run again once it has ended.`
+    : undefined;
 }
 
 function obstacle(running: Running, declared: boolean): string | undefined {
@@ -70,7 +72,8 @@ function obstacle(running: Running, declared: boolean): string | undefined {
   if (release && !controlPlane) {
     return "Its release has no control plane, as when no DataStore is offered yet. Delete the release, and declare the tenant anew.";
   }
-  if (!cluster && !tokens) return "No Cluster of this name runs there. Cozystack puts kubernetes- before the name that its dashboard shows.";
+  if (!cluster && !tokens)
+    return "No Cluster of this name runs there. Cozystack puts kubernetes- before the name that its dashboard shows.";
   if (!release && !declared) {
     return "The fleet does not have it, and there is no Helm release to write it from. Restore its fleet file, and run again.";
   }
@@ -91,10 +94,14 @@ async function appliedValues(live: LiveCluster, release: Release, notes: Notes):
   if (!newest) return wanted;
   const waiting = differences(newest.values, deepMerge(newest.values, wanted));
   if (waiting.length > 0) {
-    notes.notCarried.push(`The HelmRelease has changes that Helm never applied, at ${waiting.map(formatPath).join(", ")}.`);
+    notes.notCarried.push(
+      `The HelmRelease has changes that Helm never applied, at ${waiting.map(formatPath).join(", ")}.`,
+    );
   }
   if (newest.status === "failed") {
-    notes.changes.push(`Revision ${newest.number} of the release failed. Whatever it left unapplied is applied now, except in workers.`);
+    notes.changes.push(
+      `Revision ${newest.number} of the release failed. Whatever it left unapplied is applied now, except in workers.`,
+    );
   }
   return newest.values;
 }
@@ -115,11 +122,15 @@ function tellHands({ running, from, notes }: Adoption, owner: string): void {
     );
   }
   if (from === "helm") {
-    notes.changes.push("The autoscaler, cloud controller and CSI controller restart, and the control plane's pods may.");
+    notes.changes.push(
+      "The autoscaler, cloud controller and CSI controller restart, and the control plane's pods may.",
+    );
   }
   if (from === "stack") return;
   notes.changes.push(
-    running.tokens ? "Its secrets move into the stack's state as they are." : "It has no Talos secrets yet, and gets new ones.",
+    running.tokens
+      ? "Its secrets move into the stack's state as they are."
+      : "It has no Talos secrets yet, and gets new ones.",
   );
 }
 
@@ -130,16 +141,22 @@ async function settle({ live, draft, stashes }: Surroundings, { running, needsUp
       tokens: { ...tokenPlaceholders, ...withoutUndefined(running.tokens ?? {}) },
       join: { ...joinPlaceholders, ...withoutUndefined(await readJoinInputs(live, cluster)) },
     };
-    const oidcUsers = boundUsers([...(running.release?.history ?? []).map((revision) => revision.values), values ?? {}]);
+    const oidcUsers = boundUsers([
+      ...(running.release?.history ?? []).map((revision) => revision.values),
+      values ?? {},
+    ]);
     if (oidcUsers.length > 0) {
-      notes.changes.push(`Cozystack's OIDC bindings of ${counted(oidcUsers.length, "user")} are emptied, and oidc.users alone grants access.`);
+      notes.changes.push(
+        `Cozystack's OIDC bindings of ${counted(oidcUsers.length, "user")} are emptied, and oidc.users alone grants access.`,
+      );
     }
     const stampOf = ({ name, settings }: Pool) =>
       stampSchema.safeParse(stashes.get(`${tenantId(running)}/${name}/defaults-${settings.defaultsGeneration}`)).data;
     pinTenant(draft, running, { identity, oidcUsers, stampOf }, notes);
   }
   const { obsolete, kept } = await sortLeftovers(live, draft.tenant(running)!);
-  if (obsolete.length > 0) notes.changes.push(`These are of no more use, and are deleted: ${obsolete.map(titleOf).join(", ")}.`);
+  if (obsolete.length > 0)
+    notes.changes.push(`These are of no more use, and are deleted: ${obsolete.map(titleOf).join(", ")}.`);
   const templates = running.pools.map(({ templateNames }) => templateNames.machine);
   for (const { object, why } of kept.filter((left) => !templates.includes(left.object.metadata.name))) {
     notes.notCarried.push(`${titleOf(object)} is left as it is: ${why}.`);
@@ -151,7 +168,8 @@ async function look({ live, draft, stashes, owner }: Surroundings, tenant: Clust
   const declared = draft.tenant(tenant);
   const has = (stash: string) => declared !== undefined && stashes.has(`${tenantId(tenant)}/${stash}`);
   const from = has("cluster-id") ? "stack" : running.release ? "helm" : "cluster";
-  const needsUp = from !== "stack" || (declared!.controlPlane.settings.adopted !== undefined && !has("deletion-protection"));
+  const needsUp =
+    from !== "stack" || (declared!.controlPlane.settings.adopted !== undefined && !has("deletion-protection"));
   const adoption = { running, from, needsUp, notes: new Notes() } as const;
   const problem = obstacle(running, declared !== undefined);
   if (problem) adoption.notes.problems.push(problem);
@@ -160,7 +178,9 @@ async function look({ live, draft, stashes, owner }: Surroundings, tenant: Clust
 }
 
 function stopAtProblems(adoptions: readonly Adoption[], shared: readonly string[] = []): void {
-  const problems = adoptions.flatMap(({ running, notes }) => notes.problems.map((text) => `${tenantId(running)}: ${text}`));
+  const problems = adoptions.flatMap(({ running, notes }) =>
+    notes.problems.map((text) => `${tenantId(running)}: ${text}`),
+  );
   if (problems.length + shared.length > 0) throw new Refused([...problems, ...shared]);
 }
 
@@ -179,7 +199,13 @@ export async function survey(around: Surroundings, tenants: readonly ClusterRef[
   }
   const catalogNotes = new Notes();
   const all = adoptions.map(({ running }) => running);
-  const goldens = await settleCatalog(live, draft, all, { owner: around.owner, take: around.takeGoldens }, catalogNotes);
+  const goldens = await settleCatalog(
+    live,
+    draft,
+    all,
+    { owner: around.owner, take: around.takeGoldens },
+    catalogNotes,
+  );
   stopAtProblems(adoptions, catalogNotes.problems);
 
   const { platform } = draft.fleet;

@@ -42,7 +42,8 @@ export function tenantArgument(given: string, fleet: Fleet): ClusterRef {
 export async function confirm(announcement: string, { yes }: ChangeOptions): Promise<void> {
   console.error(announcement);
   if (yes) return;
-  if (!process.stdin.isTTY) throw new CannotRun("Nothing was changed. Pass --yes to go ahead, or --dry-run to only look.");
+  if (!process.stdin.isTTY)
+    throw new CannotRun("Nothing was changed. Pass --yes to go ahead, or --dry-run to only look.");
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const answer = await terminal.question("Go ahead? Type yes: ").finally(() => terminal.close());
   if (answer.trim() !== "yes") throw new CannotRun("Nothing was changed.");

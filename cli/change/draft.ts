@@ -107,13 +107,17 @@ export class Draft {
 
   /** The files that `save` would write, in the order in which they were first touched or read. */
   get changes(): { file: string; text: string }[] {
-    return [...this.texts].filter(([file, text]) => text !== this.saved.get(file)).map(([file, text]) => ({ file, text }));
+    return [...this.texts]
+      .filter(([file, text]) => text !== this.saved.get(file))
+      .map(([file, text]) => ({ file, text }));
   }
 
   /** Each file is replaced in one step, so a kill leaves its old text or its new one. */
   save(): void {
     const { changes } = this;
-    const stale = changes.filter(({ file }) => (existsSync(file) ? readFileSync(file, "utf8") : undefined) !== this.onDisk.get(file));
+    const stale = changes.filter(
+      ({ file }) => (existsSync(file) ? readFileSync(file, "utf8") : undefined) !== this.onDisk.get(file),
+    );
     if (stale.length > 0) throw new Refused(stale.map(({ file }) => `${file} was edited meanwhile. Run again.`));
     for (const { file, text } of changes) {
       const real = existsSync(file) ? realpathSync(file) : file;

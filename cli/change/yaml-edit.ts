@@ -19,7 +19,8 @@ const inFlow = (value: unknown) =>
 function replaced(data: unknown, [key, ...rest]: Path, value: unknown): unknown {
   if (key === undefined) return value;
   const inner = replaced(dig(data, key), rest, value);
-  if (typeof key === "number") return Object.assign(Array.isArray(data) ? [...(data as unknown[])] : [], { [key]: inner });
+  if (typeof key === "number")
+    return Object.assign(Array.isArray(data) ? [...(data as unknown[])] : [], { [key]: inner });
   return { ...(isData(data) ? data : {}), [key]: inner };
 }
 

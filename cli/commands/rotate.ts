@@ -18,7 +18,9 @@ async function run(name: string, token: TokenKind, options: Options): Promise<Ou
   const { revokeNow = false, timeout } = options;
   if (duration(timeout)) throw new CannotRun(`--timeout: ${duration(timeout)}`);
   if (revokeNow && token === "talos-token") {
-    throw new CannotRun("--revoke-now is for the bootstrap token. Leave it out: an old Talos token always stops at once.");
+    throw new CannotRun(
+      "--revoke-now is for the bootstrap token. Leave it out: an old Talos token always stops at once.",
+    );
   }
   const target = openStack(options);
   const draft = new Draft(target.fleetPath);
@@ -31,7 +33,8 @@ async function run(name: string, token: TokenKind, options: Options): Promise<Ou
   await rotate(target, cluster, report, seconds(timeout));
   return {
     json: { done: true, ...report, file },
-    text: () => `The ${token} of ${report.tenant} is at generation ${report.generation}, and the old one is void. Commit ${file}.`,
+    text: () =>
+      `The ${token} of ${report.tenant} is at generation ${report.generation}, and the old one is void. Commit ${file}.`,
   };
 }
 

@@ -50,7 +50,8 @@ export function effectsOf(
     tenant: tenantId(cluster),
     ...rotation,
     resumed,
-    restarts: rotation.token === "talos-token" ? [`the control plane's ${counted(settings.controlPlane.replicas, "pod")}`] : [],
+    restarts:
+      rotation.token === "talos-token" ? [`the control plane's ${counted(settings.controlPlane.replicas, "pod")}`] : [],
     rolls: running.flatMap(({ deployment, machines }) => {
       const pool = own.get(deployment.metadata.name);
       return pool ? [{ pool, workers: machines.map(({ metadata }) => metadata.name) }] : [];

@@ -23,7 +23,10 @@ export interface Workers {
 /** Every MachineDeployment of the cluster, whoever made it. */
 export async function readWorkers(live: LiveCluster, cluster: Cluster): Promise<Workers[]> {
   const { MachineDeployment, Machine } = cluster.platform.clusterApi.kinds;
-  const [deployments, machines] = await Promise.all([ofCluster(live, cluster, MachineDeployment), ofCluster(live, cluster, Machine)]);
+  const [deployments, machines] = await Promise.all([
+    ofCluster(live, cluster, MachineDeployment),
+    ofCluster(live, cluster, Machine),
+  ]);
   return deployments.map((deployment) => ({
     deployment,
     machines: machines.filter(({ metadata }) => metadata.labels?.[keys.deploymentName] === deployment.metadata.name),
@@ -40,15 +43,21 @@ export async function stragglers(live: LiveCluster, cluster: Cluster, kind: Toke
   ]);
   const token = tokens?.[kind === "talos-token" ? "token" : "bootstrapToken"];
   const hasToken = (owner: unknown, among: LiveObject[], ...path: string[]) => {
-    const config = among.find(({ metadata }) => metadata.name === digText(owner, ...path, "bootstrap", "configRef", "name"));
+    const config = among.find(
+      ({ metadata }) => metadata.name === digText(owner, ...path, "bootstrap", "configRef", "name"),
+    );
     return token !== undefined && digText(config, ...path, "data")?.includes(token);
   };
   return pools.flatMap(({ deployment, machines }) => {
     const { name } = deployment.metadata;
-    if (!hasToken(deployment, templates, "spec", "template", "spec")) return [`${name} still makes workers with an old token`];
+    if (!hasToken(deployment, templates, "spec", "template", "spec"))
+      return [`${name} still makes workers with an old token`];
     const old = machines.filter((machine) => !hasToken(machine, configs, "spec")).length;
     if (old > 0) return [`${name} has ${counted(old, "worker")} to replace`];
-    const [wanted = 0, available = 0] = [dig(deployment, "spec", "replicas"), dig(deployment, "status", "availableReplicas")] as (number | undefined)[];
+    const [wanted = 0, available = 0] = [
+      dig(deployment, "spec", "replicas"),
+      dig(deployment, "status", "availableReplicas"),
+    ] as (number | undefined)[];
     return available < wanted ? [`${name} has ${available} of ${counted(wanted, "worker")} available`] : [];
   });
 }
@@ -57,10 +66,16 @@ export async function stragglers(live: LiveCluster, cluster: Cluster, kind: Toke
 export async function undelivered(live: LiveCluster, cluster: Cluster): Promise<string[]> {
   const name = secretNames(cluster).bootstrapTokens;
   const bindingKind = { ...cluster.platform.clusterApi.kinds.ClusterResourceSet, kind: "ClusterResourceSetBinding" };
-  const [payload, binding] = await Promise.all([live.get(kinds.Secret, { ...cluster, name }), live.get(bindingKind, cluster)]);
+  const [payload, binding] = await Promise.all([
+    live.get(kinds.Secret, { ...cluster, name }),
+    live.get(bindingKind, cluster),
+  ]);
   const hash = `sha256:${sha256(secretValue(payload, "objects.yaml") ?? "")}`;
   const applied = digList(binding, "spec", "bindings")
     .flatMap((set) => digList(set, "resources"))
-    .some((resource) => dig(resource, "name") === name && dig(resource, "hash") === hash && dig(resource, "applied") === true);
+    .some(
+      (resource) =>
+        dig(resource, "name") === name && dig(resource, "hash") === hash && dig(resource, "applied") === true,
+    );
   return applied ? [] : ["the tenant's API server has not received the tokens"];
 }

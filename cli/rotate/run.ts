@@ -30,7 +30,11 @@ export async function prepareRotation(
     throw new Refused([`Stack ${target.stack} does not know ${id}. Run talos-fleet adopt ${id} first.`]);
   }
 
-  const next = nextRotation(wanted, cluster.tokens, parseRotation(found.metadata.annotations?.[underWayKey(wanted.token)]));
+  const next = nextRotation(
+    wanted,
+    cluster.tokens,
+    parseRotation(found.metadata.annotations?.[underWayKey(wanted.token)]),
+  );
   // Shows now, before anything has begun, whether the file can take the edit.
   draft.set(ref, ["tokens"], introduction(next.rotation));
   draft.tenant(ref);
@@ -52,22 +56,36 @@ async function waitFor(seconds: number, look: () => Promise<string[]>): Promise<
     return awaited ? undefined : true;
   });
   if (done) return;
-  throw new Refused([`The rotation is not finished: ${said}. See talos-fleet status, and run this command again to go on.`]);
+  throw new Refused([
+    `The rotation is not finished: ${said}. See talos-fleet status, and run this command again to go on.`,
+  ]);
 }
 
 /** @param seconds The bound on each wait. */
-export async function rotate(target: StackTarget, cluster: Cluster, { token, generation, revokeNow }: Rotation, seconds: number) {
+export async function rotate(
+  target: StackTarget,
+  cluster: Cluster,
+  { token, generation, revokeNow }: Rotation,
+  seconds: number,
+) {
   const { live } = target;
   const rotation = { token, generation, revokeNow };
   const mark = (value: string | null) =>
-    live.patch(cluster.platform.clusterApi.kinds.Cluster, cluster, { metadata: { annotations: { [underWayKey(token)]: value } } });
+    live.patch(cluster.platform.clusterApi.kinds.Cluster, cluster, {
+      metadata: { annotations: { [underWayKey(token)]: value } },
+    });
   const declare = async (tokens: Partial<TokenGenerations>) => {
     // Read anew each time, since a roll leaves people time to edit the files.
     const draft = new Draft(target.fleetPath);
-    if (!draft.tenant(cluster)) throw new Refused([`${tenantId(cluster)} has left the fleet. Put it back, and run again.`]);
+    if (!draft.tenant(cluster))
+      throw new Refused([`${tenantId(cluster)} has left the fleet. Put it back, and run again.`]);
     draft.set(cluster, ["tokens"], tokens);
     draft.save();
-    say(`Applying ${Object.entries(tokens).map(([key, value]) => `tokens.${key}: ${value}`).join(", ")}.`);
+    say(
+      `Applying ${Object.entries(tokens)
+        .map(([key, value]) => `tokens.${key}: ${value}`)
+        .join(", ")}.`,
+    );
     await apply(target, { tenants: [cluster] });
   };
 

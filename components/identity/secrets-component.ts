@@ -88,7 +88,9 @@ export class TalosSecrets extends pulumi.ComponentResource {
         .all([existing, fresh.result])
         .apply(([found, result]) => found && (pick(found) ?? format.fromRandom(result)));
       // The first stamp stands for them all: once it exists, the tenant is known to this stack.
-      const hooks = { beforeCreate: [...(plan.adopted ? [readable] : []), ...(scope.resources.length === 0 ? [admit] : [])] };
+      const hooks = {
+        beforeCreate: [...(plan.adopted ? [readable] : []), ...(scope.resources.length === 0 ? [admit] : [])],
+      };
       const stamp = scope.stamp(as, pulumi.secret(value), { protect, hooks, dependsOn: after });
       after = scope.resources.slice(0, 1);
       return pulumi.secret(stamp.output as pulumi.Output<string>);
@@ -139,7 +141,8 @@ function seedInUse({ tokens, adopted }: Plan, seed: Partial<Tokens>): Partial<To
   return {
     ...seed,
     token: tokens.talosGeneration === (adopted?.talosGeneration ?? 1) ? seed.token : undefined,
-    bootstrapToken: tokens.bootstrapGeneration === (adopted?.bootstrapGeneration ?? 1) ? seed.bootstrapToken : undefined,
+    bootstrapToken:
+      tokens.bootstrapGeneration === (adopted?.bootstrapGeneration ?? 1) ? seed.bootstrapToken : undefined,
   };
 }
 

@@ -38,7 +38,10 @@ describeWith("oracle", "adopt, from Cozystack's chart", function (oracle) {
     for (const object of helmObjects(release)) {
       if (object.metadata.namespace || !(await lab.live.get(object, object.metadata))) objects.push(object);
     }
-    await kubectl(["create", "--field-manager=helm-controller", "-f", "-"], list([namespace, ...releaseObjects(release), ...objects]));
+    await kubectl(
+      ["create", "--field-manager=helm-controller", "-f", "-"],
+      list([namespace, ...releaseObjects(release), ...objects]),
+    );
   }
 
   async function runJobs(release, hasApi) {
@@ -56,7 +59,16 @@ describeWith("oracle", "adopt, from Cozystack's chart", function (oracle) {
       controlPlaneUid: plane.metadata.uid,
     });
     await kubectl(["apply", "-f", "-"], list(templates));
-    await kubectl(["patch", "kamajicontrolplane", name, "-n", namespace, "--type=merge", "-p", JSON.stringify(controlPlanePatch)]);
+    await kubectl([
+      "patch",
+      "kamajicontrolplane",
+      name,
+      "-n",
+      namespace,
+      "--type=merge",
+      "-p",
+      JSON.stringify(controlPlanePatch),
+    ]);
     if (!hasApi) return;
     await eventually(async () => {
       const result = await inTenant(release, ["apply", "-f", "-"], list(release.tenantObjects));
@@ -67,14 +79,30 @@ describeWith("oracle", "adopt, from Cozystack's chart", function (oracle) {
   /** The UID of everything that must outlive the adoption, and the bytes of every Secret that holds a key. */
   async function snapshot() {
     const found = {};
-    const all = ["Cluster", "KamajiControlPlane", "TenantControlPlane", "KubevirtCluster", "MachineDeployment", "MachineSet", "Machine"]
-      .concat(["MachineHealthCheck", "KubevirtMachineTemplate", "TalosConfigTemplate", "Certificate", "Issuer", "Deployment"])
+    const all = [
+      "Cluster",
+      "KamajiControlPlane",
+      "TenantControlPlane",
+      "KubevirtCluster",
+      "MachineDeployment",
+      "MachineSet",
+      "Machine",
+    ]
+      .concat([
+        "MachineHealthCheck",
+        "KubevirtMachineTemplate",
+        "TalosConfigTemplate",
+        "Certificate",
+        "Issuer",
+        "Deployment",
+      ])
       .concat(["Service", "HelmRelease", "WorkloadMonitor", "DataVolume", "Secret"]);
     const namespaces = ["cozy-public", ...talosTenants.map(({ namespace }) => namespace)];
     for (const kind of all) {
       for (const { metadata, data, spec } of await lab.list(kind)) {
         const isRelease = kind === "HelmRelease" && talosTenants.some(({ name }) => name === metadata.name);
-        if (!namespaces.includes(metadata.namespace) || isRelease || /^sh\.helm|-bootstrap-tokens$/.test(metadata.name)) continue;
+        if (!namespaces.includes(metadata.namespace) || isRelease || /^sh\.helm|-bootstrap-tokens$/.test(metadata.name))
+          continue;
         const content = /Template$|^DataVolume$/.test(kind) ? spec : metadata.name.includes("oidc") ? undefined : data;
         found[`${kind} ${idOf(metadata)}`] = { uid: metadata.uid, content, schema: spec?.dataStoreSchema };
       }
@@ -92,7 +120,14 @@ describeWith("oracle", "adopt, from Cozystack's chart", function (oracle) {
         group,
         scope: "Namespaced",
         names: { kind, plural: `${kind.toLowerCase()}s` },
-        versions: [{ name: "v1beta1", served: true, storage: true, schema: { openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true } } }],
+        versions: [
+          {
+            name: "v1beta1",
+            served: true,
+            storage: true,
+            schema: { openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true } },
+          },
+        ],
       },
     }));
     for (const definition of definitions) {
@@ -108,7 +143,10 @@ describeWith("oracle", "adopt, from Cozystack's chart", function (oracle) {
     await lab.settled(groups.namespace, `${groups.name}-edge`, 2);
     await eventually(async () => {
       for (const { namespace } of talosTenants) {
-        assert.equal((await lab.list("MachineSet", namespace)).length, (await lab.list("MachineDeployment", namespace)).length);
+        assert.equal(
+          (await lab.list("MachineSet", namespace)).length,
+          (await lab.list("MachineDeployment", namespace)).length,
+        );
       }
     });
     stack = await lab.stack("takeover");
@@ -119,9 +157,15 @@ describeWith("oracle", "adopt, from Cozystack's chart", function (oracle) {
     const result = await adopt(...talosTenants.map(idOf), "--dry-run");
     assert.equal(result.status, 0, result.output);
     const report = JSON.parse(result.stdout);
-    assert.deepEqual(report.tenants.map(({ from, rolls }) => [from, rolls]), talosTenants.map(() => ["helm", []]));
+    assert.deepEqual(
+      report.tenants.map(({ from, rolls }) => [from, rolls]),
+      talosTenants.map(() => ["helm", []]),
+    );
     assert.match(report.tenants[0].changes.join("\n"), /dashboard.*no longer/);
-    assert.match(report.tenants[0].notCarried.join("\n"), /Pool train keeps templates that differ.* at machine\.kernel\./);
+    assert.match(
+      report.tenants[0].notCarried.join("\n"),
+      /Pool train keeps templates that differ.* at machine\.kernel\./,
+    );
     assert.equal(report.files.length, 5);
 
     const unasked = await adopt(idOf(defaults));
@@ -139,9 +183,18 @@ describeWith("oracle", "adopt, from Cozystack's chart", function (oracle) {
 
   it("finishes after being killed, with every UID, Secret, template and worker as it was", async () => {
     const args = ["adopt", "--stack", stack.name, "--yes", ...talosTenants.map(idOf)];
-    const first = run(process.execPath, [join(projectRoot, "dist/cli/main.js"), ...args], { cwd: stack.dir, env: stack.env });
+    const first = run(process.execPath, [join(projectRoot, "dist/cli/main.js"), ...args], {
+      cwd: stack.dir,
+      env: stack.env,
+    });
     await Promise.race([
-      eventually(async () => assert.ok((await lab.get("Cluster", groups.namespace, groups.name)).metadata.annotations["talos-fleet/owner"]), 600),
+      eventually(
+        async () =>
+          assert.ok(
+            (await lab.get("Cluster", groups.namespace, groups.name)).metadata.annotations["talos-fleet/owner"],
+          ),
+        600,
+      ),
       first.then(({ output }) => assert.fail(output)),
     ]);
     first.child.kill("SIGKILL");
@@ -213,9 +266,16 @@ describeWith("oracle", "adopt, from Cozystack's chart", function (oracle) {
 
   it("tells a kubeadm tenant that it rolls, and keeps what its workers need until the roll ends", async () => {
     const { namespace, name } = kubeadm;
-    const template = { ...kinds.TalosConfigTemplate, apiVersion: "bootstrap.cluster.x-k8s.io/v1beta1", kind: "KubeadmConfigTemplate" };
+    const template = {
+      ...kinds.TalosConfigTemplate,
+      apiVersion: "bootstrap.cluster.x-k8s.io/v1beta1",
+      kind: "KubeadmConfigTemplate",
+    };
     const needed = async () =>
-      [await lab.live.get(template, { namespace, name: `${name}-md0` }), await lab.get("Secret", namespace, `${name}-patch-containerd`)].map(Boolean);
+      [
+        await lab.live.get(template, { namespace, name: `${name}-md0` }),
+        await lab.get("Secret", namespace, `${name}-patch-containerd`),
+      ].map(Boolean);
     await lab.sandbox.setFault({ kind: "machine-stalls", namespace });
     const result = await adopt(idOf(kubeadm), "--yes");
     assert.equal(result.status, 0, result.output);
@@ -240,10 +300,12 @@ describeWith("oracle", "adopt, from Cozystack's chart", function (oracle) {
     const text = readFileSync(file, "utf8");
     const { templateNames } = loadAll(text)[0].tenants[0].nodeGroups.batch;
     const references = async () =>
-      Object.fromEntries((await lab.list("MachineDeployment", groups.namespace)).map(({ metadata, spec }) => [
-        metadata.name.split("-").at(-1),
-        [spec.template.spec.infrastructureRef.name, spec.template.spec.bootstrap.configRef.name],
-      ]));
+      Object.fromEntries(
+        (await lab.list("MachineDeployment", groups.namespace)).map(({ metadata, spec }) => [
+          metadata.name.split("-").at(-1),
+          [spec.template.spec.infrastructureRef.name, spec.template.spec.bootstrap.configRef.name],
+        ]),
+      );
     const old = await references();
     writeFileSync(file, text.replace("80Gi", "90Gi").replace("maxReplicas: 5", "maxReplicas: 6"));
     await stack.up();

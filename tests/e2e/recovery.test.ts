@@ -12,7 +12,11 @@ const acme = { namespace: "tenant-acme", name: "acme" };
 
 describe("recovery", function () {
   const lab = useLab(this);
-  const fleetOf = (tenant, rest = {}) => ({ platform: { ...platform, createNamespaces: true }, tenants: [tenant], ...rest });
+  const fleetOf = (tenant, rest = {}) => ({
+    platform: { ...platform, createNamespaces: true },
+    tenants: [tenant],
+    ...rest,
+  });
   const exists = (kind, namespace) => async () => assert.notEqual((await lab.list(kind, namespace)).length, 0);
 
   /** Starts `pulumi up` in a process group of its own, and returns once `reached` passes. */
@@ -37,7 +41,12 @@ describe("recovery", function () {
 
   it("converges with the same secrets after pulumi up is killed at several points", async () => {
     const tenant = { namespace: "tenant-killed", name: "killed" };
-    const stack = (await lab.stack("killed", { checkpoints: true })).write(fleetOf({ ...tenant, nodeGroups: { md0: { osImage: { builtin: {} } } } }, { catalog: { images: [golden("v1.13.5"), golden()] } }));
+    const stack = (await lab.stack("killed", { checkpoints: true })).write(
+      fleetOf(
+        { ...tenant, nodeGroups: { md0: { osImage: { builtin: {} } } } },
+        { catalog: { images: [golden("v1.13.5"), golden()] } },
+      ),
+    );
     const killAt = async (reached) => {
       const { running } = await upUntil(stack, reached);
       process.kill(-running.child.pid, "SIGKILL");
@@ -45,7 +54,8 @@ describe("recovery", function () {
       assert.equal((await stack.pulumi("cancel", "--yes")).status, 0);
     };
     // Each fault holds the run open, so that the kill cannot come too late.
-    for (const kind of ["certificate-stalls", "control-plane-stalls", "import-held"]) await lab.sandbox.setFault({ kind });
+    for (const kind of ["certificate-stalls", "control-plane-stalls", "import-held"])
+      await lab.sandbox.setFault({ kind });
 
     await killAt((printed) => assert.match(printed, /RandomPassword.* created/));
     await killAt(async () => assert.ok(await readTokens(lab.live, tenant)));
@@ -106,7 +116,12 @@ describe("recovery", function () {
     before(async () => {
       stack = await lab.stack("lost");
       const fleet = fleetOf(declared);
-      await stack.write({ ...fleet, platform: { ...fleet.platform, workerDefaults: { imageFactoryURL: "https://old.example.test" } } }).up();
+      await stack
+        .write({
+          ...fleet,
+          platform: { ...fleet.platform, workerDefaults: { imageFactoryURL: "https://old.example.test" } },
+        })
+        .up();
       before_ = await snapshot();
       await loseState();
       // Only the lost state knew the default that the pool was stamped with.
@@ -132,7 +147,10 @@ describe("recovery", function () {
       const result = await adopt();
       assert.equal(result.status, 0, result.output);
       assert.deepEqual(await snapshot(), before_);
-      assert.equal(load(readFileSync(file(), "utf8")).tenants[0].nodeGroups.md0.stamp.imageFactoryURL, "https://old.example.test");
+      assert.equal(
+        load(readFileSync(file(), "utf8")).tenants[0].nodeGroups.md0.stamp.imageFactoryURL,
+        "https://old.example.test",
+      );
       assert.deepEqual(await stack.changes(), []);
     });
 

@@ -41,8 +41,17 @@ describe("rotate", function () {
 
   /** Whether the tenant's real API server lets this token log in. */
   async function accepts(token) {
-    const [{ cluster }] = load(readFileSync(await lab.sandbox.tenantKubeconfig(acme.namespace, acme.name), "utf8")).clusters;
-    const config = { apiVersion: "v1", kind: "Config", "current-context": "t", clusters: [{ name: "t", cluster }], users: [{ name: "t", user: { token } }], contexts: [{ name: "t", context: { cluster: "t", user: "t" } }] };
+    const [{ cluster }] = load(
+      readFileSync(await lab.sandbox.tenantKubeconfig(acme.namespace, acme.name), "utf8"),
+    ).clusters;
+    const config = {
+      apiVersion: "v1",
+      kind: "Config",
+      "current-context": "t",
+      clusters: [{ name: "t", cluster }],
+      users: [{ name: "t", user: { token } }],
+      contexts: [{ name: "t", context: { cluster: "t", user: "t" } }],
+    };
     const path = join(lab.dir, "worker.kubeconfig");
     writeFileSync(path, JSON.stringify(config));
     const result = await lab.kubectl(["--kubeconfig", path, "get", "--raw", "/api"]);
@@ -76,7 +85,10 @@ describe("rotate", function () {
   it("keeps the old bootstrap token until the roll ends, goes on after a kill, and then has it refused", async () => {
     const [old, oldWorkers] = [await tokens(), await workers()];
     await lab.sandbox.setFault({ kind: "machine-stalls" });
-    const first = run(process.execPath, [join(projectRoot, "dist/cli/main.js"), ...args("bootstrap-token", "--yes")], { cwd: stack.dir, env: stack.env });
+    const first = run(process.execPath, [join(projectRoot, "dist/cli/main.js"), ...args("bootstrap-token", "--yes")], {
+      cwd: stack.dir,
+      env: stack.env,
+    });
     first.child.stderr.on("data", (said) => said.includes("Waiting:") && first.child.kill("SIGKILL"));
     assert.match((await first).stderr, /Restarts:\n {2}- nothing[^]*Waiting: acme-md0 has \d workers? to replace/);
 
@@ -93,7 +105,10 @@ describe("rotate", function () {
     const report = await rotate("bootstrap-token", "--yes");
     assert.deepEqual([report.done, report.resumed, report.generation], [true, true, 2]);
     assert.deepEqual(await tokens(), fresh);
-    assert.deepEqual((await workers()).filter((name) => oldWorkers.includes(name)), []);
+    assert.deepEqual(
+      (await workers()).filter((name) => oldWorkers.includes(name)),
+      [],
+    );
     await eventuallyAccepts(old.bootstrapToken, false);
     assert.equal(await accepts(fresh.bootstrapToken), true);
     assert.equal(await podAnnotations(), undefined);
@@ -123,7 +138,10 @@ describe("rotate", function () {
     assert.notEqual(fresh.token, old.token);
     assert.deepEqual({ ...fresh, token: "" }, { ...old, token: "" });
     assert.deepEqual(await podAnnotations(), { "talos-fleet/talos-token": "2" });
-    assert.deepEqual((await workers()).filter((name) => oldWorkers.includes(name)), []);
+    assert.deepEqual(
+      (await workers()).filter((name) => oldWorkers.includes(name)),
+      [],
+    );
     await lab.settled(acme.namespace, "acme-md0", 2);
 
     const seen = stack.transcript + (await stack.state());

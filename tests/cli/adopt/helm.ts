@@ -18,9 +18,16 @@ export function readCase(oracle, name, namespace?) {
   const read = (file) => readFileSync(join(oracle, name, file), "utf8");
   const input = load(read("input.yaml"));
   const moved = (text) =>
-    namespace ? text.replaceAll(input.namespace, namespace).replaceAll("lab.example.test", `${namespace}.example.test`) : text;
+    namespace
+      ? text.replaceAll(input.namespace, namespace).replaceAll("lab.example.test", `${namespace}.example.test`)
+      : text;
   const expected = JSON.parse(moved(read("expected.json")));
-  return { ...load(moved(read("input.yaml"))), ...expected, name: input.release, namespace: namespace ?? input.namespace };
+  return {
+    ...load(moved(read("input.yaml"))),
+    ...expected,
+    name: input.release,
+    namespace: namespace ?? input.namespace,
+  };
 }
 
 /** A complete case, with the values and the objects of a partial one laid over it. */
@@ -46,14 +53,26 @@ export function onKubeadm(complete) {
   specOf("HelmRelease").dependsOn = [{ name }];
   objects.push(
     { ...template, metadata: { name: `${name}-md0` }, spec: { template: { spec: { preKubeadmCommands: ["true"] } } } },
-    { apiVersion: "v1", kind: "Secret", metadata: { name: `${name}-patch-containerd` }, data: { "a.toml": base64("a") } },
+    {
+      apiVersion: "v1",
+      kind: "Secret",
+      metadata: { name: `${name}-patch-containerd` },
+      data: { "a.toml": base64("a") },
+    },
   );
   const values = { nodeGroups: { md0: { minReplicas: 2, ephemeralStorage: "30Gi", roles: ["ingress-nginx"] } } };
   return { ...complete, objects, values, tenantObjects: [], controlPlanePatch: undefined };
 }
 
 export function storedRevision({ name, namespace, values, platform }, version = 1, status = "deployed", defaults = {}) {
-  const release = { name, namespace, version, info: { status }, chart: { values: defaults }, config: { ...platform, ...values } };
+  const release = {
+    name,
+    namespace,
+    version,
+    info: { status },
+    chart: { values: defaults },
+    config: { ...platform, ...values },
+  };
   return {
     apiVersion: "v1",
     kind: "Secret",
@@ -69,8 +88,18 @@ export function releaseObjects(release) {
   const chartRef = { kind: "ExternalArtifact", name: release.chart, namespace: "cozy-system" };
   const valuesFrom = [{ kind: "Secret", name: "cozystack-values" }];
   return [
-    { apiVersion: "v1", kind: "Secret", metadata: { name: "cozystack-values", namespace }, data: { "values.yaml": base64(toYaml(platform)) } },
-    { apiVersion: "helm.toolkit.fluxcd.io/v2", kind: "HelmRelease", metadata: { name, namespace }, spec: { interval: "5m", chartRef, values, valuesFrom } },
+    {
+      apiVersion: "v1",
+      kind: "Secret",
+      metadata: { name: "cozystack-values", namespace },
+      data: { "values.yaml": base64(toYaml(platform)) },
+    },
+    {
+      apiVersion: "helm.toolkit.fluxcd.io/v2",
+      kind: "HelmRelease",
+      metadata: { name, namespace },
+      spec: { interval: "5m", chartRef, values, valuesFrom },
+    },
     storedRevision(release),
   ];
 }
@@ -82,12 +111,18 @@ export function helmObjects({ name, namespace, objects }) {
     .filter(({ kind, metadata }) => kind !== "TalosConfigTemplate" && !metadata.annotations?.["helm.sh/hook"])
     .map(({ metadata, ...object }) => ({
       ...object,
-      ...(object.stringData?.["config.yaml"] && { stringData: { "config.yaml": toYaml(object.stringData["config.yaml"]) } }),
+      ...(object.stringData?.["config.yaml"] && {
+        stringData: { "config.yaml": toYaml(object.stringData["config.yaml"]) },
+      }),
       metadata: {
         namespace: object.kind.startsWith("ClusterRole") ? undefined : namespace,
         ...metadata,
         labels: { "app.kubernetes.io/managed-by": "Helm", ...metadata.labels, "helm.toolkit.fluxcd.io/name": name },
-        annotations: { ...metadata.annotations, "meta.helm.sh/release-name": name, "meta.helm.sh/release-namespace": namespace },
+        annotations: {
+          ...metadata.annotations,
+          "meta.helm.sh/release-name": name,
+          "meta.helm.sh/release-namespace": namespace,
+        },
       },
     }));
 }

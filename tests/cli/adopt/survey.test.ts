@@ -23,9 +23,14 @@ function clusterOf(objects) {
       ({ metadata, ...object }) =>
         object.kind === kind &&
         (!namespace || metadata.namespace === namespace) &&
-        Object.entries(labels).every(([key, value]) => (metadata.labels?.[key] ?? (key === keys.clusterName && object.spec.clusterName)) === value),
+        Object.entries(labels).every(
+          ([key, value]) => (metadata.labels?.[key] ?? (key === keys.clusterName && object.spec.clusterName)) === value,
+        ),
     );
-  return { list, get: async (kind, { namespace, name }) => (await list(kind, namespace)).find((o) => o.metadata.name === name) };
+  return {
+    list,
+    get: async (kind, { namespace, name }) => (await list(kind, namespace)).find((o) => o.metadata.name === name),
+  };
 }
 
 function installed(release) {
@@ -62,7 +67,15 @@ describeWith("oracle", "the survey of an adoption", (oracle) => {
     const around = { live: clusterOf(objects), draft, stashes: new Map(), owner: "talos-fleet/test", takeGoldens };
     const found = await survey(around, [{ name, namespace }]);
     const { changes, notCarried, rolls } = found.adoptions[0].notes;
-    return { ...found, draft, entry: draft.find(release).value, tenant: draft.tenant(release), changes: changes.join("\n"), notCarried: notCarried.join("\n"), rolls };
+    return {
+      ...found,
+      draft,
+      entry: draft.find(release).value,
+      tenant: draft.tenant(release),
+      changes: changes.join("\n"),
+      notCarried: notCarried.join("\n"),
+      rolls,
+    };
   }
   const withValues = (values) => ({ ...defaults, values });
 
@@ -71,20 +84,34 @@ describeWith("oracle", "the survey of an adoption", (oracle) => {
     assert.deepEqual(Object.keys(entry).sort(), ["adopted", "name", "namespace", "nodeGroups", "version"]);
     assert.equal(tenant.controlPlane.dataStoreSchema, undefined);
     const { machine, config } = templateNames(tenant.pools[0]);
-    assert.deepEqual([machine, config], ["KubevirtMachineTemplate", "TalosConfigTemplate"].map((kind) => first(defaults.objects, kind).metadata.name));
+    assert.deepEqual(
+      [machine, config],
+      ["KubevirtMachineTemplate", "TalosConfigTemplate"].map((kind) => first(defaults.objects, kind).metadata.name),
+    );
     assert.equal(notCarried, "");
   });
 
-  for (const name of ["addons-all-on", "allocation-ratios", "apiserver-extras", "control-plane-resources", "host-override", "oidc-system"]) {
+  for (const name of [
+    "addons-all-on",
+    "allocation-ratios",
+    "apiserver-extras",
+    "control-plane-resources",
+    "host-override",
+    "oidc-system",
+  ]) {
     it(`means by the values of ${name} what its fleet file does`, async () => {
       const partial = readCase(oracle, name);
       const replaced = partial.objects.filter(({ kind }) => kind === "KamajiControlPlane");
-      const { tenant } = await look(overlaid(defaults, { ...partial, kinds: replaced.map(({ kind }) => kind), objects: replaced }));
+      const { tenant } = await look(
+        overlaid(defaults, { ...partial, kinds: replaced.map(({ kind }) => kind), objects: replaced }),
+      );
       const [{ tenant: declared }] = loadFleet(join(oracle, name, "fleet.yaml")).fleet.tenants;
       const compared = (of) =>
         tenantManifests(of)
           .filter(({ kind }) => !/^Machine|Template$|^ConfigMap$/.test(kind))
-          .map((object) => JSON.stringify(object, (key, value) => (/^dataStore(Schema|Username)$/.test(key) ? undefined : value)));
+          .map((object) =>
+            JSON.stringify(object, (key, value) => (/^dataStore(Schema|Username)$/.test(key) ? undefined : value)),
+          );
       assert.deepEqual(compared(tenant), compared(declared));
     });
   }
@@ -102,7 +129,9 @@ describeWith("oracle", "the survey of an adoption", (oracle) => {
   });
 
   it("takes the defaults of the chart that ran, and not values that Helm never applied", async () => {
-    const more = [storedRevision(defaults, 2, "deployed", { controlPlane: { replicas: 4, scheduler: { resources: {} } } })];
+    const more = [
+      storedRevision(defaults, 2, "deployed", { controlPlane: { replicas: 4, scheduler: { resources: {} } } }),
+    ];
     const edit = (objects) => (first(objects, "HelmRelease").spec.values = { version: "v1.99" });
     const { entry, notCarried } = await look(defaults, { more, edit });
     assert.deepEqual([entry.controlPlane, entry.version], [{ replicas: 4 }, "v1.35"]);
@@ -111,7 +140,11 @@ describeWith("oracle", "the survey of an adoption", (oracle) => {
 
   it("pins the patches that run, the schema and the DataStore", async () => {
     const edit = (objects) => {
-      Object.assign(first(objects, "KamajiControlPlane").spec, { version: "v1.35.2", dataStoreName: "tenant-lab", dataStoreSchema: "old_one" });
+      Object.assign(first(objects, "KamajiControlPlane").spec, {
+        version: "v1.35.2",
+        dataStoreName: "tenant-lab",
+        dataStoreSchema: "old_one",
+      });
       first(objects, "MachineDeployment").spec.template.spec.version = "v1.34.4";
     };
     const { entry, notCarried } = await look(defaults, { edit, fleet: { platform } });
@@ -121,10 +154,15 @@ describeWith("oracle", "the survey of an adoption", (oracle) => {
   });
 
   it("lists and drops the values that the chart ignored, even those that we would not", async () => {
-    const values = { deletionProtection: false, images: { csiDriver: "example.test/mine:1" }, addons: { gone: { enabled: true } } };
+    const values = {
+      deletionProtection: false,
+      images: { csiDriver: "example.test/mine:1" },
+      addons: { gone: { enabled: true } },
+    };
     const { entry, notCarried } = await look(withValues(values));
     assert.deepEqual([entry.deletionProtection, entry.images, entry.addons], [undefined, undefined, undefined]);
-    for (const path of ["deletionProtection", "images.csiDriver", "addons.gone"]) assert.ok(notCarried.includes(`value ${path} `), path);
+    for (const path of ["deletionProtection", "images.csiDriver", "addons.gone"])
+      assert.ok(notCarried.includes(`value ${path} `), path);
   });
 
   it("leaves a pool of another release to it", async () => {
@@ -146,9 +184,17 @@ describeWith("oracle", "the survey of an adoption", (oracle) => {
   });
 
   it("adds Helm's goldens to a catalog as they are, beside the default one that it implies", async () => {
-    const more = helmObjects(JSON.parse(JSON.stringify(catalog).replaceAll("v1.13.6", "v1.13.2").replaceAll("6Gi", "7Gi")));
+    const more = helmObjects(
+      JSON.parse(JSON.stringify(catalog).replaceAll("v1.13.6", "v1.13.2").replaceAll("6Gi", "7Gi")),
+    );
     const { draft, goldens } = await look(defaults, { more, fleet: { platform, catalog: { storage: "9Gi" } } });
-    assert.deepEqual(draft.fleet.catalog.goldens.map(({ name, size }) => [name, size.toNumber() / 2 ** 30]), [[goldenNamed(), 9], [goldenNamed("v1.13.2"), 7]]);
+    assert.deepEqual(
+      draft.fleet.catalog.goldens.map(({ name, size }) => [name, size.toNumber() / 2 ** 30]),
+      [
+        [goldenNamed(), 9],
+        [goldenNamed("v1.13.2"), 7],
+      ],
+    );
     assert.equal(goldens.length, 1);
   });
 
@@ -167,20 +213,49 @@ describeWith("oracle", "the survey of an adoption", (oracle) => {
   });
 
   const refusals = {
-    "a tenant on v1.30, with the upgrade path": [/v1\.30\.14.*Raise its version in Cozystack.*to v1\.31/, (all) => (first(all, "KamajiControlPlane").spec.version = "v1.30.14")],
-    "a release that Git would bring back": [/label apps.cozystack.io-kustomize.*destroy/, (all) => (first(all, "HelmRelease").metadata.labels = { "apps.cozystack.io-kustomize.toolkit.fluxcd.io/name": "apps" })],
-    "a release that Helm is upgrading": [/pending-upgrade/, (all) => all.push(storedRevision(defaults, 2, "pending-upgrade"))],
-    "a damaged release": [/not a Helm release that can be read/, (all) => (first(all, "Secret", ".v1").data.release = base64("x"))],
-    "a malformed token, without quoting it": [/key token: The value is malformed/, (all) => (first(all, "Secret", "-talos-secrets").data.token = base64("hunter2"))],
-    "workers whose secrets are gone": [/-talos-secrets is missing/, (all) => (first(all, "Secret", "-talos-secrets").metadata.name = "x")],
-    "workers whose template is gone": [/template .* does not exist, so its workers would be replaced/, (all) => {
-      first(all, "TalosConfigTemplate").metadata.name = "x";
-      first(all, "MachineDeployment").status = { replicas: 1 };
-    }],
-    "the loss of a StorageClass": [/lose its StorageClass fast/, (all) => (first(all, "HelmRelease", "-csi").spec.values.storageClasses.fast = {})],
+    "a tenant on v1.30, with the upgrade path": [
+      /v1\.30\.14.*Raise its version in Cozystack.*to v1\.31/,
+      (all) => (first(all, "KamajiControlPlane").spec.version = "v1.30.14"),
+    ],
+    "a release that Git would bring back": [
+      /label apps.cozystack.io-kustomize.*destroy/,
+      (all) =>
+        (first(all, "HelmRelease").metadata.labels = { "apps.cozystack.io-kustomize.toolkit.fluxcd.io/name": "apps" }),
+    ],
+    "a release that Helm is upgrading": [
+      /pending-upgrade/,
+      (all) => all.push(storedRevision(defaults, 2, "pending-upgrade")),
+    ],
+    "a damaged release": [
+      /not a Helm release that can be read/,
+      (all) => (first(all, "Secret", ".v1").data.release = base64("x")),
+    ],
+    "a malformed token, without quoting it": [
+      /key token: The value is malformed/,
+      (all) => (first(all, "Secret", "-talos-secrets").data.token = base64("hunter2")),
+    ],
+    "workers whose secrets are gone": [
+      /-talos-secrets is missing/,
+      (all) => (first(all, "Secret", "-talos-secrets").metadata.name = "x"),
+    ],
+    "workers whose template is gone": [
+      /template .* does not exist, so its workers would be replaced/,
+      (all) => {
+        first(all, "TalosConfigTemplate").metadata.name = "x";
+        first(all, "MachineDeployment").status = { replicas: 1 };
+      },
+    ],
+    "the loss of a StorageClass": [
+      /lose its StorageClass fast/,
+      (all) => (first(all, "HelmRelease", "-csi").spec.values.storageClasses.fast = {}),
+    ],
   };
   for (const [title, [message, edit]] of Object.entries(refusals)) {
-    it(`refuses ${title}`, () => assert.rejects(look(defaults, { edit, fleet: { platform } }), (error) => message.test(error.message) && !error.message.includes("hunter2")));
+    it(`refuses ${title}`, () =>
+      assert.rejects(
+        look(defaults, { edit, fleet: { platform } }),
+        (error) => message.test(error.message) && !error.message.includes("hunter2"),
+      ));
   }
 
   it("refuses an entry that was written by hand for another version", () => {
@@ -190,22 +265,38 @@ describeWith("oracle", "the survey of an adoption", (oracle) => {
 
   it("refuses a catalog entry that would edit Helm's golden", () => {
     const fleet = { platform, catalog: { images: [golden("v1.13.6", { storage: "9Gi" })] } };
-    return assert.rejects(look(defaults, { fleet, more: helmObjects(catalog) }), /storage would go from "6Gi" to "9Gi"/);
+    return assert.rejects(
+      look(defaults, { fleet, more: helmObjects(catalog) }),
+      /storage would go from "6Gi" to "9Gi"/,
+    );
   });
 });
 
 describe("boundUsers", () => {
-  const revision = (mode, users) => ({ oidc: { mode, users: Object.entries(users).map(([email, role]) => ({ email, role })) } });
+  const revision = (mode, users) => ({
+    oidc: { mode, users: Object.entries(users).map(([email, role]) => ({ email, role })) },
+  });
 
   it("has everyone who was ever bound, in the role of their binding", () => {
-    const history = [revision("System", { a: "admin", b: "admin" }), revision("System", { a: "view" }), revision("System", { a: "view", b: "view" }), revision("None", { c: "admin" })];
-    assert.deepEqual(boundUsers(history), [{ email: "a", role: "admin" }, { email: "b", role: "view" }]);
+    const history = [
+      revision("System", { a: "admin", b: "admin" }),
+      revision("System", { a: "view" }),
+      revision("System", { a: "view", b: "view" }),
+      revision("None", { c: "admin" }),
+    ];
+    assert.deepEqual(boundUsers(history), [
+      { email: "a", role: "admin" },
+      { email: "b", role: "view" },
+    ]);
   });
 });
 
 describe("surplus", () => {
   it("removes the keys that are not wanted, at any depth, and nothing else", () => {
-    assert.deepEqual(surplus({ a: 1, b: { c: [1], d: 2 }, e: [] }, { a: 2, b: { c: [] } }), { b: { d: null }, e: null });
+    assert.deepEqual(surplus({ a: 1, b: { c: [1], d: 2 }, e: [] }, { a: 2, b: { c: [] } }), {
+      b: { d: null },
+      e: null,
+    });
     assert.equal(surplus({ a: { b: 1 } }, { a: { b: 2 }, c: 3 }), undefined);
   });
 });

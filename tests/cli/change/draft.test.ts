@@ -1,5 +1,14 @@
 import assert from "node:assert/strict";
-import { lstatSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  lstatSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { hostname, tmpdir } from "node:os";
 import { join } from "node:path";
 import { tenantArgument } from "../../../cli/change/command";
@@ -32,7 +41,10 @@ describe("Draft", () => {
   });
 
   it("adds a file to a folder, and a document to a single file", () => {
-    for (const [path, name] of [[file, "b"], [dir, "c"]]) {
+    for (const [path, name] of [
+      [file, "b"],
+      [dir, "c"],
+    ]) {
       const draft = new Draft(path);
       draft.add(name, { tenants: [{ name, namespace: "a" }] });
       draft.save();
@@ -51,7 +63,10 @@ describe("Draft", () => {
 });
 
 describe("tenantArgument", () => {
-  const fleet = resolved({ platform, tenants: [acme, { name: "x", namespace: "a" }, { name: "x", namespace: "b", host: "x.test" }] });
+  const fleet = resolved({
+    platform,
+    tenants: [acme, { name: "x", namespace: "a" }, { name: "x", namespace: "b", host: "x.test" }],
+  });
 
   it("takes a name alone only if one tenant has it", () => {
     assert.deepEqual(tenantArgument("acme", fleet), acme);
@@ -59,7 +74,8 @@ describe("tenantArgument", () => {
   });
 
   it("refuses what is no tenant's ID", () => {
-    for (const given of ["../x", "a/b/c", "a/*", ""]) assert.throws(() => tenantArgument(given, fleet), /namespace\/name/);
+    for (const given of ["../x", "a/b/c", "a/*", ""])
+      assert.throws(() => tenantArgument(given, fleet), /namespace\/name/);
   });
 });
 
@@ -67,7 +83,11 @@ describe("locksAreStale", () => {
   const ended = 2 ** 22 + 1;
   const complaint = (...holders) =>
     `the stack is currently locked by ${holders.length} lock(s).` +
-    holders.map(([host, pid]) => `\n  file:///state/locks/1.json: created by me@${host} (pid ${pid}) at 2026-01-01T00:00:00Z`).join("");
+    holders
+      .map(
+        ([host, pid]) => `\n  file:///state/locks/1.json: created by me@${host} (pid ${pid}) at 2026-01-01T00:00:00Z`,
+      )
+      .join("");
 
   it("holds only if every holder was a process of this machine that has ended", () => {
     assert.equal(locksAreStale(complaint([hostname(), ended])), true);

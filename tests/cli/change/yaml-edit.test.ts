@@ -7,7 +7,10 @@ const path = [0, "tenants", 0, "tokens", "n"];
 
 describe("withValue", () => {
   const cases = {
-    "replaces a value and keeps its comment": ["tenants:\n- tokens:\n    n:  1 # one\n", "tenants:\n- tokens:\n    n:  2 # one\n"],
+    "replaces a value and keeps its comment": [
+      "tenants:\n- tokens:\n    n:  1 # one\n",
+      "tenants:\n- tokens:\n    n:  2 # one\n",
+    ],
     "adds to a block map, before the comment of the next item": [
       "tenants:\n  - name: a # first\n    x:\n      - 1\n\n  # second\n  - name: b\n",
       "tenants:\n  - name: a # first\n    x:\n      - 1\n    tokens:\n      n: 2\n\n  # second\n  - name: b\n",
@@ -15,17 +18,30 @@ describe("withValue", () => {
     "adds to a flow map": ["tenants: [{name: a,}]", "tenants: [{name: a, tokens: { n: 2 },}]"],
     "adds to an empty map": ["tenants:\n- tokens: {}\n", "tenants:\n- tokens: {n: 2}\n"],
     "fills a key that has no value": ["tenants:\n- tokens:\n  name: a\n", "tenants:\n- tokens: { n: 2 }\n  name: a\n"],
-    "adds after a block of text": ["tenants:\n- a: |\n    text\nb: 1\n", "tenants:\n- a: |\n    text\n  tokens:\n    n: 2\nb: 1\n"],
-    "adds after a last key that has no value": ["tenants:\n- a:\nb: 1\n", "tenants:\n- a:\n  tokens:\n    n: 2\nb: 1\n"],
+    "adds after a block of text": [
+      "tenants:\n- a: |\n    text\nb: 1\n",
+      "tenants:\n- a: |\n    text\n  tokens:\n    n: 2\nb: 1\n",
+    ],
+    "adds after a last key that has no value": [
+      "tenants:\n- a:\nb: 1\n",
+      "tenants:\n- a:\n  tokens:\n    n: 2\nb: 1\n",
+    ],
     "adds to a file with no final newline": ["tenants:\n- a: 1", "tenants:\n- a: 1\n  tokens:\n    n: 2"],
-    "keeps a byte-order mark and Windows line ends": ["\ufefftenants:\r\n- a: 1\r\n", "\ufefftenants:\r\n- a: 1\r\n  tokens:\r\n    n: 2\r\n"],
-    "writes out an alias, and leaves its anchor": ["x-t: &t {m: 1}\ntenants:\n- tokens: *t\n", "x-t: &t {m: 1}\ntenants:\n- tokens: { m: 1, n: 2 }\n"],
+    "keeps a byte-order mark and Windows line ends": [
+      "\ufefftenants:\r\n- a: 1\r\n",
+      "\ufefftenants:\r\n- a: 1\r\n  tokens:\r\n    n: 2\r\n",
+    ],
+    "writes out an alias, and leaves its anchor": [
+      "x-t: &t {m: 1}\ntenants:\n- tokens: *t\n",
+      "x-t: &t {m: 1}\ntenants:\n- tokens: { m: 1, n: 2 }\n",
+    ],
     "keeps what a merge key supplied": [
       "x-t: &t {tokens: {m: 1}}\ntenants:\n- <<: *t\n",
       "x-t: &t {tokens: {m: 1}}\ntenants:\n- <<: *t\n  tokens:\n    m: 1\n    n: 2\n",
     ],
   };
-  for (const [title, [before, after]] of Object.entries(cases)) it(title, () => assert.equal(withValue(before, path, 2), after));
+  for (const [title, [before, after]] of Object.entries(cases))
+    it(title, () => assert.equal(withValue(before, path, 2), after));
 
   it("refuses an edit that another tenant would inherit", () => {
     assert.equal(withValue("tenants:\n- &a\n  name: a\n- <<: *a\n  name: b\n", path, 2), undefined);
@@ -38,6 +54,8 @@ describe("withValue", () => {
   it("writes any text so that the fleet's loader reads it back", () => {
     const readsBack = (value, before) => assert.equal(load(withValue(before, path, value)).tenants[0].tokens.n, value);
     const text = fc.oneof(fc.string(), fc.constantFrom("1234567890", "12e4567890", "true", "a\nb: c", ""));
-    fc.assert(fc.property(text, fc.constantFrom("tenants:\n- a: 1\n", "tenants: [{tokens: {n: 1}}]"), readsBack), { seed: 7 });
+    fc.assert(fc.property(text, fc.constantFrom("tenants:\n- a: 1\n", "tenants: [{tokens: {n: 1}}]"), readsBack), {
+      seed: 7,
+    });
   });
 });

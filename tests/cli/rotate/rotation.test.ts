@@ -5,7 +5,11 @@ import { fleetOf, resolved } from "../../support/fleets";
 
 const orderly = { token: "bootstrap-token", revokeNow: false };
 const leak = { token: "bootstrap-token", revokeNow: true };
-const at = (current, oldest = current) => ({ bootstrapGeneration: current, oldestValidBootstrapGeneration: oldest, talosGeneration: 5 });
+const at = (current, oldest = current) => ({
+  bootstrapGeneration: current,
+  oldestValidBootstrapGeneration: oldest,
+  talosGeneration: 5,
+});
 
 describe("nextRotation", () => {
   const cases = {
@@ -20,12 +24,17 @@ describe("nextRotation", () => {
     "counts Talos tokens by themselves": [{ token: "talos-token", revokeNow: false }, at(3, 2), undefined, 6, false],
   };
   for (const [title, [wanted, tokens, mark, generation, resumed]] of Object.entries(cases)) {
-    it(title, () => assert.deepEqual(nextRotation(wanted, tokens, mark), { rotation: { ...wanted, generation }, resumed }));
+    it(title, () =>
+      assert.deepEqual(nextRotation(wanted, tokens, mark), { rotation: { ...wanted, generation }, resumed }),
+    );
   }
 
   it("revokes in the first edit only for a leak", () => {
     assert.deepEqual(introduction({ ...orderly, generation: 2 }), { bootstrapGeneration: 2 });
-    assert.deepEqual(introduction({ ...leak, generation: 2 }), { bootstrapGeneration: 2, oldestValidBootstrapGeneration: 2 });
+    assert.deepEqual(introduction({ ...leak, generation: 2 }), {
+      bootstrapGeneration: 2,
+      oldestValidBootstrapGeneration: 2,
+    });
   });
 
   it("takes a damaged mark for none", () => {
