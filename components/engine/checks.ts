@@ -3,18 +3,19 @@ import * as pulumi from "@pulumi/pulumi";
 import { ifReadable, unreadable } from "../live/cluster";
 import { namespaceManifests, type Platform } from "../platform/resolve";
 import { kinds } from "../values/kinds";
+import { refuseStep } from "./refuse-change";
 import type { Scope } from "./scope";
 
-/** Throws what a live check finds. A preview goes on without a cluster, but an update does not skip the check. */
+/** Refuses what a live check finds. A preview goes on without a cluster, but an update does not skip the check. */
 export async function enforce(check: Promise<string | undefined>): Promise<void> {
   const problem = pulumi.runtime.isDryRun() ? await ifReadable(check) : await check;
-  if (problem && problem !== unreadable) throw new Error(problem);
+  if (problem && problem !== unreadable) await refuseStep(problem);
 }
 
 export interface NamespaceNeed {
   /** The namespace's resource, if the platform lets us create it. */
   readonly created: pulumi.Resource[];
-  /** Throws if it is missing and nobody will create it. */
+  /** Refuses if it is missing and nobody will create it. */
   check(): Promise<void>;
 }
 
@@ -32,7 +33,8 @@ export function needNamespace(
       if (created.length > 0 || (pulumi.runtime.isDryRun() && opts.dependsOn)) return;
       // Someone who may work in a namespace is not always allowed to read it.
       if ((await ifReadable(scope.live.get(kinds.Namespace, { name }))) !== undefined) return;
-      throw new Error(`namespace: "${name}" does not exist. Create it, or set platform.createNamespaces: true.`);
+      const problem = `namespace: "${name}" does not exist. Create it, or set platform.createNamespaces: true.`;
+      await refuseStep(problem, scope.component);
     },
   };
 }

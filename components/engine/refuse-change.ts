@@ -1,4 +1,4 @@
-/** How a hook refuses a change to something that exists. */
+/** How a hook refuses a step. */
 import * as pulumi from "@pulumi/pulumi";
 import { failProgram, Refusal } from "./arguments";
 
@@ -17,6 +17,12 @@ export function refuseChange(reason: string): never {
 /** The same, but a preview fails only at its end, and so lists the refusals of all tenants. */
 export async function refuseAndPreviewOn(reason: string, resource: pulumi.Resource): Promise<void> {
   if (!pulumi.runtime.isDryRun()) refuseChange(reason);
+  await refuseStep(reason, resource);
+}
+
+/** Stops only what depends on the hook's resource. A preview goes on, and fails at its end. */
+export async function refuseStep(reason: string, resource?: pulumi.Resource): Promise<void> {
+  if (!pulumi.runtime.isDryRun()) throw new Refusal(reason);
   failProgram(refused);
   await pulumi.log.error(reason, resource);
 }
