@@ -1,6 +1,7 @@
 import * as z from "zod";
 import * as field from "../checks/fields";
 import { show } from "../checks/problems";
+import { shardsSchema } from "../shards/schema";
 import { minorOf, parseVersion } from "../values/version";
 import { airGapSchema } from "./air-gap";
 import { imagesSchema } from "./images";
@@ -114,6 +115,7 @@ export const platformSchema = z.strictObject({
     .optional()
     .describe("Takes every image, chart and disk image from your own servers. Setting it replaces every worker."),
   images: imagesSchema.prefault({}).describe("Replacements for the built-in images, for every tenant."),
+  shards: shardsSchema.prefault({}).describe("Spreads the tenants of a fleet over many stacks. It changes no object."),
   timeouts: z
     .strictObject({
       goldenImport: wait("30m", "How long a pool that is new to a golden waits for its import."),

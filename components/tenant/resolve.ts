@@ -8,6 +8,7 @@ import { redirectImages } from "../platform/images";
 import type { Platform } from "../platform/resolve";
 import { type Pool, resolvePool, stampFor } from "../pool/resolve";
 import { poolSchema } from "../pool/schema";
+import { shardOf } from "../shards/assignment";
 import { substrateOf } from "../substrate";
 import { sortedEntries } from "../values/data";
 import type { TenantSettings } from "./schema";
@@ -17,6 +18,10 @@ export interface Tenant {
   /** In order of name, each resolved as if it were new. */
   readonly pools: readonly Pool[];
   readonly addons: AddonContext;
+  readonly ring?: string;
+  readonly paused: boolean;
+  /** Absent if the fleet's own stack holds it. */
+  readonly shard?: string;
 }
 
 const defaultPools = { md0: poolSchema.parse({ roles: [ingressRole] }) };
@@ -41,5 +46,6 @@ export function resolveTenant(
   const images = redirectImages(platform.airGap, controlPlane.images);
   const addons = { cluster, images, addons: settings.addons, hasIngressPool };
   checkAddons(addons, report);
-  return { controlPlane, pools, addons };
+  const { ring, paused } = settings;
+  return { controlPlane, pools, addons, ring, paused, shard: shardOf(cluster, settings.shard, platform.shards.count) };
 }
