@@ -3,6 +3,7 @@ import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import type { LiveCluster } from "../live/cluster";
 import { otherVersionsOf } from "../platform/cluster-api";
+import { parseStackName } from "../shards/assignment";
 import type { Data } from "../values/data";
 import type { Labels, Manifest } from "../values/manifest";
 import { keys } from "../values/names";
@@ -31,8 +32,8 @@ function constructorOf({ apiVersion, kind }: Manifest, asPatch: boolean): Constr
   return (k8s.core.v1 as unknown as Record<string, Constructor>)[asPatch ? `${kind}Patch` : kind]!;
 }
 
-/** What the `talos-fleet/owner` annotation holds. */
-export const stackIdentity = (): string => `${pulumi.getProject()}/${pulumi.getStack()}`;
+/** What the `talos-fleet/owner` annotation holds. A shard names its root, so that a move changes no object. */
+export const stackIdentity = (): string => `${pulumi.getProject()}/${parseStackName(pulumi.getStack()).root}`;
 
 const hookNames = new Map<string, number>();
 
