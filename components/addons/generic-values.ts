@@ -5,7 +5,7 @@ import { type Data, deepMerge } from "../values/data";
 import { tenantDomain } from "../values/names";
 import type { AddonContext } from "./addon";
 import { chosenImages } from "./charts";
-import { certManagerValues, ciliumValues, corednsValues, ingressNginxValues } from "./values";
+import { certManagerValues, ciliumValues, corednsValues, ingressNginxValues, ouroborosValues } from "./values";
 
 /** Talos's OOM handler picks pods that have a container with no memory limit. */
 const sized = (cpu: string, memory: string, limit: string) => ({
@@ -24,6 +24,8 @@ export const cilium = (context: AddonContext): Data =>
       kubeProxyReplacement: true,
       ipam: { mode: "kubernetes" },
       loadBalancer: { algorithm: "maglev", serviceTopology: true },
+      // Talos has mounted it already.
+      cgroup: { autoMount: { enabled: false }, hostRoot: "/sys/fs/cgroup" },
       hubble: { enabled: false },
       rollOutCiliumPods: true,
       operator: { replicas: 1, rollOutPods: true },
@@ -35,7 +37,10 @@ export const cilium = (context: AddonContext): Data =>
     ciliumValues(context),
   );
 
-/** The chart's server with one more plugin, which reads the rewrites that ouroboros keeps in a ConfigMap. */
+/** ouroboros may not create a ConfigMap, and neither chart makes a spare one, so it adds a key beside the Corefile. */
+const rewritesConfigMap = "coredns";
+
+/** The chart's server with one more plugin, which reads the rewrites that ouroboros keeps. */
 function importingServer(): Data {
   const folder = "/etc/coredns/custom";
   const reverseZones = "in-addr.arpa ip6.arpa";
@@ -54,7 +59,7 @@ function importingServer(): Data {
   ];
   return {
     servers: [{ zones: [{ zone: ".", use_tcp: true }], port: 53, plugins }],
-    extraVolumes: [{ name: "custom", configMap: { name: "coredns-custom", optional: true } }],
+    extraVolumes: [{ name: "custom", configMap: { name: rewritesConfigMap } }],
     extraVolumeMounts: [{ name: "custom", mountPath: folder, readOnly: true }],
   };
 }
@@ -73,6 +78,9 @@ export function coredns(context: AddonContext): Data {
     corednsValues(context),
   );
 }
+
+export const ouroboros = (context: AddonContext): Data =>
+  deepMerge(ouroborosValues(context), { controller: { corednsImport: { configmap: rewritesConfigMap } } });
 
 /** Only the CRDs and the class are wanted: the controller runs beside the CSI controller, outside the tenant. */
 export function snapshots({ cluster }: AddonContext): Data {

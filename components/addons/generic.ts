@@ -7,7 +7,6 @@ import { manifest } from "../values/manifest";
 import type { Addon, AddonSet } from "./addon";
 import { type Chart, charts } from "./charts";
 import * as values from "./generic-values";
-import { ouroborosValues } from "./values";
 
 /** Has Flux change what a chart renders. */
 const patched = (kind: string, operation: Data): Data => ({
@@ -78,7 +77,7 @@ const addons: (Omit<Addon, "namespace"> & { namespace?: string; publicChart: Cha
     when: "ouroboros",
     overrides: "ouroboros",
     dependsOn: ["cilium", "coredns", "ingress-nginx", "gateway-api-crds"],
-    values: ouroborosValues,
+    values: values.ouroboros,
   },
   {
     name: "gpu-operator",

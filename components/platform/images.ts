@@ -7,8 +7,11 @@ const storage = (image: string) => `registry.k8s.io/sig-storage/${image}`;
 
 const proxmox = (image: string) => `ghcr.io/sergelogvinov/proxmox-${image}`;
 
-/** Cozystack's autoscaler is 1.32.0, which cannot follow a v1beta2 reference and so cannot grow an empty pool. */
-export const stockAutoscaler = "registry.k8s.io/autoscaling/cluster-autoscaler:v1.35.0";
+/**
+ * Cozystack's autoscaler is 1.32.0, which cannot follow a v1beta2 reference and so cannot grow an empty pool. From 1.35
+ * it always waits for resource.k8s.io/v1, which a tenant before v1.34 does not serve.
+ */
+export const stockAutoscaler = "registry.k8s.io/autoscaling/cluster-autoscaler:v1.34.3";
 
 /** The images of the controllers and the storage plugins. Those without a known digest are pinned by release tag. */
 export const builtInImages = {

@@ -17,7 +17,10 @@ describe("the generic profile", () => {
       "kubevirt-csi-driver",
       "talos-csr-signer",
     ]);
-    assert.doesNotMatch(text.replace(images, ""), /cozy|cilium\.io"(?!,"interval)|replicated|sharding|ExternalArtifact|WorkloadMonitor|"MTU"/i);
+    assert.doesNotMatch(
+      text.replace(images, ""),
+      /cozy|cilium\.io"(?!,"interval)|replicated|sharding|ExternalArtifact|WorkloadMonitor|"MTU"/i,
+    );
   });
 
   it("takes each addon from a pinned chart, through a repository in the tenant's namespace", () => {
@@ -44,6 +47,7 @@ describe("the generic profile", () => {
       [cilium.resources, cilium.initResources, cilium.envoy.resources].map(({ limits }) => limits.memory),
       ["4Gi", "256Mi", "1Gi"],
     );
+    assert.deepEqual(cilium.cgroup, { autoMount: { enabled: false }, hostRoot: "/sys/fs/cgroup" });
     assert.deepEqual([cilium.kubeProxyReplacement, cilium.k8sServiceHost], [true, "acme.tenant-acme.svc"]);
     assert.deepEqual(valuesOf(objects, "coredns").service, { name: "kube-dns", clusterIP: "10.95.0.10" });
     assert.deepEqual(valuesOf(objects, "metrics-server").args, ["--kubelet-insecure-tls"]);
@@ -51,7 +55,14 @@ describe("the generic profile", () => {
   });
 
   it("lets CoreDNS import rewrites only when ouroboros writes them", () => {
-    assert.match(JSON.stringify(valuesOf(everything(), "coredns")), /coredns-custom/);
+    const objects = everything();
+    const { releaseName, values } = only(objects, "HelmRelease", "acme-coredns").spec;
+    // The chart names its one ConfigMap after the release, and ouroboros can write only to one that exists.
+    assert.deepEqual(
+      [values.extraVolumes[0].configMap.name, valuesOf(objects, "ouroboros").controller.corednsImport.configmap],
+      [releaseName, releaseName],
+    );
+    assert.equal(values.servers[0].plugins.at(-1).parameters, `${values.extraVolumeMounts[0].mountPath}/*.override`);
     assert.equal(valuesOf(render(fleet()), "coredns").servers, undefined);
   });
 
@@ -61,7 +72,8 @@ describe("the generic profile", () => {
   });
 
   it("reads an override the same with and without Cozystack's wrapping", () => {
-    const overridden = (valuesOverride) => valuesOf(render(fleet({ addons: { cilium: { valuesOverride } } })), "cilium");
+    const overridden = (valuesOverride) =>
+      valuesOf(render(fleet({ addons: { cilium: { valuesOverride } } })), "cilium");
     const own = { operator: { replicas: 2 } };
     assert.deepEqual(overridden(own).operator, { replicas: 2, rollOutPods: true });
     assert.deepEqual(overridden({ cilium: own }), overridden(own));
@@ -110,9 +122,13 @@ describe("the Cluster API version", () => {
   });
 
   it("brings an autoscaler that reads v1beta2, unless the platform names one", () => {
-    const image = (objects) => only(objects, "Deployment", "acme-cluster-autoscaler").spec.template.spec.containers[0].image;
+    const image = (objects) =>
+      only(objects, "Deployment", "acme-cluster-autoscaler").spec.template.spec.containers[0].image;
     assert.match(image(at("cozystack", "v1beta1")), /^ghcr\.io\/cozystack/);
-    assert.match(image(at("cozystack", "v1beta2")), /^registry\.k8s\.io\/autoscaling/);
-    assert.equal(image(render(fleet({}, { images: { clusterAutoscaler: "r.example.test/a:1" } }))), "r.example.test/a:1");
+    assert.match(image(at("cozystack", "v1beta2")), /^registry\.k8s\.io\/autoscaling\/cluster-autoscaler:v1\.34\./);
+    assert.equal(
+      image(render(fleet({}, { images: { clusterAutoscaler: "r.example.test/a:1" } }))),
+      "r.example.test/a:1",
+    );
   });
 });
