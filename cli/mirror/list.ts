@@ -88,6 +88,7 @@ function tenantItems(airGap: AirGap | undefined, tenant: Tenant): MirrorItem[] {
 function notesOn({ platform, tenants }: Fleet, items: readonly MirrorItem[]): string[] {
   const addons = tenants.flatMap(({ tenant }) => enabledAddons(setOf(tenant.addons), tenant.addons));
   const bundled = [...new Set(addons.flatMap(({ name, publicChart }) => (publicChart ? [] : [name])))];
+  const pools = tenants.flatMap(({ tenant }) => tenant.pools);
   const notes = [
     !platform.airGap && "There are no targets, because platform.airGap is not set.",
     bundled.length > 0 &&
@@ -99,6 +100,8 @@ function notesOn({ platform, tenants }: Fleet, items: readonly MirrorItem[]): st
     items.some(({ type, source }) => type === "image" && !/:[^/]*$/.test(source)) &&
       "An image with no tag gets one at run time: copy its whole repository, or look the tag up. For the pause image, " +
         "run `talosctl image k8s-bundle` with the pools' version of talosctl.",
+    pools.some(({ machine }) => !machine.download && !machine.clone) &&
+      "Not listed: the disks of VM templates on the hypervisor. Bring in the image that you build each from.",
     tenants.length > 0 &&
       "Each pool is taken as new. One that was stamped with other platform.workerDefaults keeps its installer and its " +
         "way of getting a disk.",

@@ -54,9 +54,19 @@ export type AirGap = z.output<typeof airGapSchema>;
 
 const registryOf = (airGap: AirGap) => withoutTrailingSlash(airGap.registry);
 
-/** Whatever is already on one of these stays where it is. */
-const isInside = (airGap: AirGap, host: string) =>
-  [airGap.registry.split("/")[0]!.toLowerCase(), new URL(airGap.imageFactoryURL).host].includes(host.toLowerCase());
+const serversOf = (airGap: AirGap) => [
+  airGap.registry.split("/")[0]!.toLowerCase(),
+  new URL(airGap.imageFactoryURL).host,
+];
+
+/** The hosts that the setting itself names, which are inside the gap whatever their names suggest. */
+export const airGapHosts = (airGap: AirGap): string[] => [
+  ...serversOf(airGap),
+  ...airGap.timeServers.map((server) => (server.includes(":") ? `[${server.toLowerCase()}]` : server)),
+];
+
+/** Whatever is already on one of the gap's servers stays where it is. */
+const isInside = (airGap: AirGap, host: string) => serversOf(airGap).includes(host.toLowerCase());
 
 /** The reference with its registry spelt out: `busybox` is `docker.io/library/busybox`. */
 export function qualifyImage(image: string): string {

@@ -1,10 +1,10 @@
-import type { Report } from "../checks/problems";
+import { type Finding, Report } from "../checks/problems";
 import type { ClusterSettings } from "../cluster/schema";
 import { type Data, dig } from "../values/data";
 import { kubevirt } from "./kubevirt";
 import { proxmox } from "./proxmox";
 import { substrateNames } from "./schema";
-import type { PoolInput, Substrate } from "./substrate";
+import type { Neighbour, PoolInput, Substrate } from "./substrate";
 
 export const substrates: Readonly<Record<ClusterSettings["substrate"], Substrate>> = { kubevirt, proxmox };
 
@@ -39,4 +39,13 @@ export function checkPoolSubstrate({ settings, cluster }: PoolInput, report: Rep
       `${settings.substrate} differs from the cluster's ${cluster.substrate}, and a cluster has one substrate. Remove ` +
         "it, or put the pool in another cluster.",
     );
+}
+
+/** What is wrong between tenants that share a substrate: the findings for each, in the order given. */
+export function neighbourFindings(tenants: readonly Omit<Neighbour, "report">[]): Finding[][] {
+  const all = tenants.map((tenant) => ({ ...tenant, report: new Report() }));
+  for (const name of substrateNames) {
+    substrates[name].checkNeighbours?.(all.filter(({ cluster }) => cluster.substrate === name));
+  }
+  return all.map(({ report }) => report.findings);
 }

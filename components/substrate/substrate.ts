@@ -5,10 +5,10 @@ import type { Catalog, Golden } from "../catalog/resolve";
 import type { Report } from "../checks/problems";
 import type { Cluster } from "../cluster/resolve";
 import type { ClusterSettings } from "../cluster/schema";
-import type { ControlPlaneSettings } from "../control-plane/schema";
 import type { Images } from "../platform/images";
 import type { GuestSize } from "../pool/reservations";
 import type { PoolSettings, Stamp } from "../pool/schema";
+import type { TenantSettings } from "../tenant/schema";
 import type { Data } from "../values/data";
 import type { Kind, Labels, Manifest } from "../values/manifest";
 
@@ -18,6 +18,13 @@ export interface PoolInput {
   readonly settings: PoolSettings;
   readonly cluster: Cluster;
   readonly catalog?: Catalog;
+}
+
+/** One of a fleet's tenants, with the report for its findings. */
+export interface Neighbour {
+  readonly cluster: Cluster;
+  readonly pools: readonly PoolInput[];
+  readonly report: Report;
 }
 
 /** One worker's VM. */
@@ -61,7 +68,9 @@ export interface Substrate {
   /** Checks what a control plane and its pools need. */
   checkCluster?(cluster: ClusterSettings, report: Report): void;
   /** Checks what only a whole tenant needs: its controllers, its storage and its teardown. */
-  checkTenant?(tenant: ControlPlaneSettings, report: Report): void;
+  checkTenant?(tenant: TenantSettings, report: Report): void;
+  /** Checks a fleet's tenants on this substrate against one another, and blames the later of two. */
+  checkNeighbours?(tenants: readonly Neighbour[]): void;
   infrastructureCluster(cluster: Cluster): Manifest;
   /** The platform's defaults that a new pool takes. */
   stamp(pool: PoolInput, report: Report): Stamp;

@@ -24,9 +24,14 @@ describe("mirror-list", () => {
     for (const fleet of [kubevirt, proxmox]) {
       const targets = listOf(fleet).items.map(({ target }) => target);
       const text = JSON.stringify(render(fleet));
-      const named = text.match(/registry\.example\.test:5000\/mirror\/[\w./-]+:[\w.@:-]+|https:\/\/factory\.example\.test[\w./-]+/g);
+      const named = text.match(
+        /registry\.example\.test:5000\/mirror\/[\w./-]+:[\w.@:-]+|https:\/\/factory\.example\.test[\w./-]+/g,
+      );
       assert.ok(named.length > 10);
-      assert.deepEqual(named.filter((name) => !targets.includes(name)), []);
+      assert.deepEqual(
+        named.filter((name) => !targets.includes(name)),
+        [],
+      );
     }
   });
 
@@ -45,12 +50,19 @@ describe("mirror-list", () => {
       assert.deepEqual(targetOf(source), [`${registry}/${source}`]);
     }
     const disks = items.filter(({ type }) => type === "disk-image");
-    assert.deepEqual(disks.map(({ source }) => source.split("/").at(-2)), ["v1.12.6", "v1.13.6"]);
-    for (const { source, target } of disks) assert.equal(target, source.replace("https://factory.talos.dev", airGap.imageFactoryURL));
+    assert.deepEqual(
+      disks.map(({ source }) => source.split("/").at(-2)),
+      ["v1.12.6", "v1.13.6"],
+    );
+    for (const { source, target } of disks)
+      assert.equal(target, source.replace("https://factory.talos.dev", airGap.imageFactoryURL));
   });
 
   it("leaves out what the fleet does not run", () => {
-    const sources = (fleet) => listOf(fleet).items.map(({ source }) => source).join("\n");
+    const sources = (fleet) =>
+      listOf(fleet)
+        .items.map(({ source }) => source)
+        .join("\n");
     assert.doesNotMatch(sources(kubevirt), /proxmox|csi-resizer/);
     assert.doesNotMatch(sources(proxmox), /kubevirt|raw\.xz/);
   });
@@ -58,6 +70,10 @@ describe("mirror-list", () => {
   it("says what it cannot know", () => {
     assert.match(listOf(kubevirt).notes.join("\n"), /valuesOverride can add others/);
     assert.match(listOf(proxmox).notes.join("\n"), /Not listed: the charts of cilium, coredns/);
+    assert.deepEqual(
+      [kubevirt, proxmox].map((fleet) => /disks of VM templates/.test(listOf(fleet).notes.join())),
+      [false, true],
+    );
     const open = listOf(fleetOf());
     assert.ok(open.items.every(({ target }) => target === null));
     assert.match(open.notes[0], /platform\.airGap is not set/);
@@ -71,11 +87,16 @@ describe("mirror-list", () => {
     function cli(fleet, ...flags) {
       const file = join(dir, "fleet.yaml");
       writeFileSync(file, toYaml(fleet));
-      return spawnSync(process.execPath, [join(projectRoot, "dist/cli/main.js"), "mirror-list", file, ...flags], { encoding: "utf8" });
+      return spawnSync(process.execPath, [join(projectRoot, "dist/cli/main.js"), "mirror-list", file, ...flags], {
+        encoding: "utf8",
+      });
     }
 
     it("prints a table, or one JSON value", () => {
-      assert.match(cli(kubevirt).stdout, /^image in cilium +quay\.io\/cilium\/cilium:v1\.19\.5 +registry\.example\.test/m);
+      assert.match(
+        cli(kubevirt).stdout,
+        /^image in cilium +quay\.io\/cilium\/cilium:v1\.19\.5 +registry\.example\.test/m,
+      );
       const { status, stdout } = cli(kubevirt, "--json");
       assert.deepEqual([status, JSON.parse(stdout)], [0, JSON.parse(JSON.stringify(listOf(kubevirt)))]);
     });

@@ -22,3 +22,14 @@ export function addressSpan(text: string): Span | undefined {
 export const overlap = (a: Span, b: Span): boolean => a[0] <= b[1] && b[0] <= a[1];
 
 export const within = (inner: Span, outer: Span): boolean => outer[0] <= inner[0] && inner[1] <= outer[1];
+
+/** An address that is in several spans counts once. */
+export function countAddresses(spans: readonly Span[]): number {
+  let count = 0;
+  let next = 0;
+  for (const [first, last] of spans.toSorted((a, b) => a[0] - b[0])) {
+    count += Math.max(0, last + 1 - Math.max(first, next));
+    next = Math.max(next, last + 1);
+  }
+  return count;
+}

@@ -1,10 +1,11 @@
 /** Each of these mistakes would otherwise be accepted, and show only as a worker that never joins. */
 import { type Report, show } from "../../checks/problems";
 import type { ClusterSettings } from "../../cluster/schema";
-import type { ControlPlaneSettings } from "../../control-plane/schema";
 import type { PoolSettings } from "../../pool/schema";
+import type { TenantSettings } from "../../tenant/schema";
 import { repeats } from "../../values/data";
 import { addressSpan, overlap, within } from "./addresses";
+import { checkRoom } from "./room";
 import { clusterSettings, type ProxmoxPool } from "./schema";
 
 const rule = "proxmox";
@@ -47,9 +48,10 @@ export function checkCluster(cluster: ClusterSettings, report: Report): void {
   refuseRepeats(allowedNodes, at.at("allowedNodes"));
 }
 
-export function checkTenant(tenant: ControlPlaneSettings, report: Report): void {
+export function checkTenant(tenant: TenantSettings, report: Report): void {
   const { ccm, csi } = clusterSettings(tenant);
   const at = report.at("proxmox");
+  checkRoom(tenant, at.at("ipv4Config", "addresses"));
   const secret = "a Secret with the keys url, token_id, token_secret and region";
   need(
     ccm.credentialsSecretName,

@@ -6,6 +6,7 @@ import type { Substrate } from "../substrate";
 import { checkCluster, checkTenant } from "./checks";
 import { controllers } from "./controllers";
 import { resolveMachine, stampInstaller } from "./machine";
+import { checkNeighbours } from "./room";
 import { clusterSettings } from "./schema";
 import { tenantStorage } from "./storage";
 
@@ -18,6 +19,7 @@ export const proxmox: Substrate = {
   apiAddress: (service) => digText(service, "status", "loadBalancer", "ingress", 0, "ip"),
   checkCluster,
   checkTenant,
+  checkNeighbours,
   infrastructureCluster(cluster) {
     const { dnsServers, ipv4Config, allowedNodes } = clusterSettings(cluster);
     // With a `managed-by` annotation the provider would never build the address pool.

@@ -13,11 +13,16 @@ const poolOf = (fleet) => resolved(fleet).tenants[0].tenant.pools[0];
 
 describe("an air gap", () => {
   const nodeGroups = { cloned: {}, imported: { osImage: { factory: {} }, talos: { registryMirrors: {} } } };
-  const onProxmox = proxmoxTenant({ addons: { ...portableAddons, ingressNginx: { enabled: true, exposeMethod: "LoadBalancer" } } });
+  const onProxmox = proxmoxTenant({
+    addons: { ...portableAddons, ingressNginx: { enabled: true, exposeMethod: "LoadBalancer" } },
+  });
   const fleets = {
     cozystack: [{ nodeGroups, addons: { ...portableAddons, monitoringAgents: { enabled: true } } }, {}],
     generic: [{ nodeGroups, addons: portableAddons }, generic],
-    "generic with an older Talos and Kubernetes": [{ nodeGroups, version: "v1.33", talos: { version: "v1.11.6" } }, generic],
+    "generic with an older Talos and Kubernetes": [
+      { nodeGroups, version: "v1.33", talos: { version: "v1.11.6" } },
+      generic,
+    ],
     "cozystack with Proxmox": [onProxmox, {}],
     "generic with Proxmox": [onProxmox, generic],
   };
@@ -29,7 +34,8 @@ describe("an air gap", () => {
         );
       assert.deepEqual(found({ airGap }), []);
       const without = found({}).join("\n");
-      for (const host of ["ghcr.io", "docker.io", "registry.k8s.io", "factory.talos.dev"]) assert.ok(without.includes(host), host);
+      for (const host of ["ghcr.io", "docker.io", "registry.k8s.io", "factory.talos.dev"])
+        assert.ok(without.includes(host), host);
       assert.equal(without.includes("helm.cilium.io in HelmRepository"), platform === generic);
     });
   }
@@ -43,11 +49,16 @@ describe("an air gap", () => {
       "velero/velero:v1": "docker.io/velero/velero:v1",
       "Other.example.test:8443/a": "other.example.test-8443/a",
     };
-    for (const [image, path] of Object.entries(moved)) assert.equal(redirectImage(airGap, image), `${registry}/${path}`);
+    for (const [image, path] of Object.entries(moved))
+      assert.equal(redirectImage(airGap, image), `${registry}/${path}`);
   });
 
   it("leaves alone what is on its own hosts already", () => {
-    for (const image of [`${registry}/ghcr.io/a:1`, "registry.example.test:5000/own:1", "factory.example.test/installer/a:1"]) {
+    for (const image of [
+      `${registry}/ghcr.io/a:1`,
+      "registry.example.test:5000/own:1",
+      "factory.example.test/installer/a:1",
+    ]) {
       assert.equal(redirectImage(airGap, image), image);
     }
     const imageFactoryURL = "https://factory.example.test/beta";
@@ -56,12 +67,17 @@ describe("an air gap", () => {
   });
 
   it("redirects the control plane, the charts, the goldens and a tenant's own images", () => {
-    const objects = render(fleetOf({ images: { talosCsrSigner: "quay.io/own/signer:2" } }, { ...behindGap(generic), catalog: {} }));
+    const objects = render(
+      fleetOf({ images: { talosCsrSigner: "quay.io/own/signer:2" } }, { ...behindGap(generic), catalog: {} }),
+    );
     const { spec } = only(objects, "KamajiControlPlane");
     assert.equal(spec.registry, `${registry}/registry.k8s.io`);
     assert.equal(spec.addons.konnectivity.agent.image, `${registry}/registry.k8s.io/kas-network-proxy/proxy-agent`);
     assert.equal(spec.deployment.extraContainers[0].image, `${registry}/quay.io/own/signer:2`);
-    assert.deepEqual(only(objects, "HelmRepository", "acme-cilium").spec, { type: "oci", url: `oci://${registry}/charts` });
+    assert.deepEqual(only(objects, "HelmRepository", "acme-cilium").spec, {
+      type: "oci",
+      url: `oci://${registry}/charts`,
+    });
     assert.equal(
       only(objects, "DataVolume", goldenNamed()).spec.source.http.url,
       `https://factory.example.test/image/${schematicID}/v1.13.6/openstack-amd64.raw.xz`,
@@ -76,8 +92,14 @@ describe("an air gap", () => {
     const documents = machineConfig(render(fleetOf({}, behindGap({ registries: { mirrors } }))));
     const mirrorOf = (wanted) => documents.find(({ name }) => name === wanted);
     const urls = (name) => mirrorOf(name).endpoints.map(({ url }) => url);
-    assert.deepEqual(urls("docker.io"), ["https://registry.example.test:5000/v2/mirror/docker.io", "https://cache.example.test/v2"]);
-    assert.deepEqual(urls("quay.io"), ["https://registry.example.test:5000/v2/mirror/quay.io", "https://all.example.test/v2/x"]);
+    assert.deepEqual(urls("docker.io"), [
+      "https://registry.example.test:5000/v2/mirror/docker.io",
+      "https://cache.example.test/v2",
+    ]);
+    assert.deepEqual(urls("quay.io"), [
+      "https://registry.example.test:5000/v2/mirror/quay.io",
+      "https://all.example.test/v2/x",
+    ]);
     for (const { skipFallback, endpoints } of mirroredRegistries.map(mirrorOf)) {
       assert.ok(skipFallback && endpoints.every(({ overridePath }) => overridePath));
     }
@@ -85,13 +107,18 @@ describe("an air gap", () => {
 
   it("mirrors every registry that the charts' images come from", () => {
     const hosts = Object.values(charts).flatMap(({ images }) => images.map((image) => image.split("/")[0]));
-    assert.deepEqual(hosts.filter((host) => !mirroredRegistries.includes(host)), []);
+    assert.deepEqual(
+      hosts.filter((host) => !mirroredRegistries.includes(host)),
+      [],
+    );
   });
 
   it("never leaves a worker waiting for a public time server", () => {
     const timeOf = (platform) => machineConfig(render(fleetOf({}, { platform })))[0].machine.time;
     assert.deepEqual(timeOf({ airGap }), { disabled: true });
-    assert.deepEqual(timeOf({ airGap: { ...airGap, timeServers: ["ntp.example.test"] } }), { servers: ["ntp.example.test"] });
+    assert.deepEqual(timeOf({ airGap: { ...airGap, timeServers: ["ntp.example.test"] } }), {
+      servers: ["ntp.example.test"],
+    });
     assert.equal(timeOf({}), undefined);
   });
 
@@ -111,7 +138,7 @@ describe("an air gap", () => {
 
   it("keeps the template names that it was released with, whichever addons are on", () => {
     for (const addons of [{}, portableAddons]) {
-      assert.equal(templateNames(poolOf(fleetOf({ addons }, behindGap(generic)))).fingerprint, "FROZEN");
+      assert.equal(templateNames(poolOf(fleetOf({ addons }, behindGap(generic)))).fingerprint, "fff793572a");
     }
   });
 

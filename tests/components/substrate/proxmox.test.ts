@@ -35,7 +35,11 @@ describe("a tenant on Proxmox", () => {
       // Cozystack's charts carry the word in their artifacts' names.
       const text = JSON.stringify(objects).replaceAll("application-kubevirt-kubernetes", "");
       assert.doesNotMatch(text, /kubevirt/i);
-      assert.deepEqual(namesOf(objects, "Deployment"), ["acme-cluster-autoscaler", "acme-pccm", "acme-pcsi-controller"]);
+      assert.deepEqual(namesOf(objects, "Deployment"), [
+        "acme-cluster-autoscaler",
+        "acme-pccm",
+        "acme-pcsi-controller",
+      ]);
       assert.ok(!namesOf(objects, "HelmRelease").includes("acme-csi"));
       assert.equal(JSON.stringify(only(objects, "HelmRelease", "acme-cilium")).includes("MTU"), false);
     }
@@ -58,14 +62,19 @@ describe("a tenant on Proxmox", () => {
   });
 
   it("gives workers the pool's resolvers or else the cluster's, and an external cloud provider", () => {
-    const machineOf = (pool) => machineConfig(render(fleet({}, pool, { platform: { resolver: "10.96.0.10" } })))[0].machine;
+    const machineOf = (pool) =>
+      machineConfig(render(fleet({}, pool, { platform: { resolver: "10.96.0.10" } })))[0].machine;
     assert.deepEqual(machineOf({}).network.nameservers, ["10.0.0.2"]);
     assert.deepEqual(machineOf({ proxmox: { dnsServers: ["10.0.0.9"] } }).network.nameservers, ["10.0.0.9"]);
     assert.deepEqual(machineOf({}).kubelet.extraArgs, { "cloud-provider": "external" });
   });
 
   it("is stamped with the installer alone", () => {
-    const workerDefaults = { clone: true, imageFactoryURL: "https://f.example.test", installerRepository: "r.example.test/i/" };
+    const workerDefaults = {
+      clone: true,
+      imageFactoryURL: "https://f.example.test",
+      installerRepository: "r.example.test/i/",
+    };
     const pool = poolOf({}, {}, { platform: { workerDefaults }, catalog: {} });
     assert.deepEqual(stampFor(pool, new Report()), { clone: false, installerRepository: "r.example.test/i" });
     assert.match(pool.installerImage, /^r\.example\.test\/i\/[0-9a-f]{64}:v1\.13\.6$/);
@@ -73,7 +82,8 @@ describe("a tenant on Proxmox", () => {
 
   it("gets mirrors in the form that its Talos version reads", () => {
     const platform = { registries: { mirrors: { "docker.io": { endpoints: ["https://m.example.test"] } } } };
-    const configAt = (version) => machineConfig(render(fleet({ version: "v1.33", talos: { version } }, {}, { platform })));
+    const configAt = (version) =>
+      machineConfig(render(fleet({ version: "v1.33", talos: { version } }, {}, { platform })));
     const [older, newer] = [configAt("v1.11.6"), configAt("v1.12.0")];
     assert.deepEqual([older.length, Object.keys(older[0].machine.registries.mirrors)], [1, ["docker.io"]]);
     assert.deepEqual([newer[0].machine.registries, newer[1].kind], [undefined, "RegistryMirrorConfig"]);
@@ -102,12 +112,16 @@ describe("a tenant on Proxmox", () => {
   });
 
   it("keeps its workers when fields change that never reach the VM", () => {
-    const after = poolOf({ proxmox: { insecure: true } }, { diskSize: "90Gi", storageClass: "x", instanceType: "u1.large" });
+    const after = poolOf(
+      { proxmox: { insecure: true } },
+      { diskSize: "90Gi", storageClass: "x", instanceType: "u1.large" },
+    );
     assert.deepEqual([templateNames(after), builtFrom(after)], [templateNames(poolOf()), builtFrom(poolOf())]);
   });
 
   it("keeps the template names that it was released with", () => {
-    assert.deepEqual(templateNames(poolOf()), "FROZEN");
+    const { machine, config } = templateNames(poolOf());
+    assert.deepEqual([machine, config], ["acme-md0-2f310f3117", "acme-md0-853d22ba67"]);
   });
 
   describe("its storage", () => {
@@ -116,14 +130,22 @@ describe("a tenant on Proxmox", () => {
       { name: "kept", storage: "ceph", reclaimPolicy: "Retain" },
     ];
     const classes = (more) =>
-      storageInside(render(fleet({ ...more, proxmox: { csi: { storageClasses } } }))).filter(({ kind }) => kind === "StorageClass");
+      storageInside(render(fleet({ ...more, proxmox: { csi: { storageClasses } } }))).filter(
+        ({ kind }) => kind === "StorageClass",
+      );
     const defaults = (more) => classes(more).map(({ metadata }) => Object.values(metadata.annotations)[0]);
 
     it("has the classes that were asked for, and one default", () => {
       const [fast, kept] = classes({});
       assert.deepEqual(fast.parameters, { storage: "local-zfs", "csi.storage.k8s.io/fstype": "xfs", ssd: "true" });
       assert.deepEqual([fast.reclaimPolicy, kept.reclaimPolicy], ["Delete", "Retain"]);
-      assert.deepEqual([defaults({}), defaults({ storageClass: "kept" })], [["true", "false"], ["false", "true"]]);
+      assert.deepEqual(
+        [defaults({}), defaults({ storageClass: "kept" })],
+        [
+          ["true", "false"],
+          ["false", "true"],
+        ],
+      );
     });
 
     it("sends no Secret or its name into the tenant", () => {
@@ -141,7 +163,12 @@ describe("a tenant on Proxmox", () => {
     beforeEach(() => (dir = mkdtempSync(join(tmpdir(), "proxmox-"))));
     afterEach(() => rmSync(dir, { recursive: true }));
 
-    const secret = { url: "https://pve.example.test:8006/api2/json\n", region: "it's: {odd} $(x) %s", token_id: "t@pve!a", token_secret: "hush" };
+    const secret = {
+      url: "https://pve.example.test:8006/api2/json\n",
+      region: "it's: {odd} $(x) %s",
+      token_id: "t@pve!a",
+      token_secret: "hush",
+    };
 
     /** Runs the init container's command on a folder that stands for the Secret. */
     function written(deployment, tenant = {}, keys = secret) {
@@ -173,8 +200,11 @@ describe("a tenant on Proxmox", () => {
     });
 
     it("tells the volumes of two tenants of one name apart", () => {
-      const ids = ["tenant-acme", "other"].map((namespace) => written("acme-pcsi-controller", { namespace }).features.controllerVmID);
-      assert.deepEqual(ids, "IDS");
+      const ids = ["tenant-acme", "other"].map(
+        (namespace) => written("acme-pcsi-controller", { namespace }).features.controllerVmID,
+      );
+      // Existing volumes are named after these.
+      assert.deepEqual(ids, [848323335, 205164980]);
     });
   });
 
@@ -228,11 +258,24 @@ describe("a tenant on Proxmox", () => {
       refuses(poolFleet(own({ templateTags: ["a"] })), "tenants[0].nodeGroups.md0.proxmox", /substrate: proxmox/);
     });
 
-    it("under an unknown substrate", () => void refuses(fleetOf({ substrate: "vmware" }), "tenants[0].substrate", /kubevirt, proxmox/));
+    it("under an unknown substrate", () =>
+      void refuses(fleetOf({ substrate: "vmware" }), "tenants[0].substrate", /kubevirt, proxmox/));
+  });
+
+  it("is warned when its pools can outgrow its addresses", () => {
+    const ipv4Config = { addresses: ["10.0.0.16/30", "10.0.0.18-10.0.0.21", "10.0.0.17"] };
+    const warnings = (maxReplicas) => check(fleet({ proxmox: { ipv4Config } }, { maxReplicas })).problems;
+    assert.deepEqual(warnings(6), []);
+    const [{ severity, path, message }] = warnings(7);
+    assert.deepEqual([severity, path], ["warning", "tenants[0].proxmox.ipv4Config.addresses"]);
+    assert.match(message, /7 workers, and only 6/);
   });
 
   it("is warned that nothing serves its ingress's load balancer", () => {
     const { problems } = check(fleet({ addons: { ingressNginx: { enabled: true, exposeMethod: "LoadBalancer" } } }));
-    assert.deepEqual(problems.map(({ severity, rule }) => [severity, rule]), [["warning", "no-load-balancer"]]);
+    assert.deepEqual(
+      problems.map(({ severity, rule }) => [severity, rule]),
+      [["warning", "no-load-balancer"]],
+    );
   });
 });
