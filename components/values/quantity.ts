@@ -12,14 +12,23 @@ const binary = binarySuffixes.map((suffix, i) => ({ suffix, unit: new Big(1024).
 const decimal = decimalSuffixes.map((suffix, i) => ({ suffix, unit: new Big(`1e${3 * i - 9}`) }));
 const units = new Map([...binary, ...decimal].map(({ suffix, unit }) => [suffix, unit]));
 
-/** The exact value of a quantity, or undefined if it is not one. */
-export function parseQuantity(quantity: Quantity): Big | undefined {
-  const match = /^\+?(-?(?:\d{1,30}(?:\.\d{0,30})?|\.\d{1,30})(?:[eE][+-]?\d{1,2})?)([A-Za-z]{0,2})$/.exec(
-    String(quantity),
-  );
+/** A fleet repeats a few quantities thousands of times, and decimal arithmetic is slow. */
+function remembered<T>(compute: (text: string) => T): (text: string) => T {
+  const known = new Map<string, T>();
+  return (text) => {
+    if (!known.has(text)) known.set(text, compute(text));
+    return known.get(text)!;
+  };
+}
+
+const parseText = remembered((text) => {
+  const match = /^\+?(-?(?:\d{1,30}(?:\.\d{0,30})?|\.\d{1,30})(?:[eE][+-]?\d{1,2})?)([A-Za-z]{0,2})$/.exec(text);
   const unit = match && units.get(match[2]!);
   return unit ? new Big(match[1]!).times(unit) : undefined;
-}
+});
+
+/** The exact value of a quantity, or undefined if it is not one. */
+export const parseQuantity = (quantity: Quantity): Big | undefined => parseText(String(quantity));
 
 /** The value of a quantity that has already been checked. */
 export function amount(quantity: Quantity): Big {
@@ -28,14 +37,21 @@ export function amount(quantity: Quantity): Big {
   return value;
 }
 
-function largestWholeUnit(value: Big, scale: typeof binary): string | undefined {
-  const fit = scale.findLast(({ unit }) => value.mod(unit).eq(0));
-  return fit && value.div(fit.unit).toFixed() + fit.suffix;
+function largestWholeUnit(scale: typeof binary) {
+  const spell = remembered((text) => {
+    const value = new Big(text);
+    const fit = scale.findLast(({ unit }) => value.mod(unit).eq(0));
+    return fit && value.div(fit.unit).toFixed() + fit.suffix;
+  });
+  return (value: Big) => spell(value.toString());
 }
+
+const inDecimalUnit = largestWholeUnit(decimal);
+const inBinaryUnit = largestWholeUnit(binary);
 
 /** Cores in the one spelling that the API server writes back: `200m`, `2`. */
 export function formatCores(value: Big): string {
-  return value.eq(0) ? "0" : largestWholeUnit(value.round(9, Big.roundUp), decimal)!;
+  return value.eq(0) ? "0" : inDecimalUnit(value.round(9, Big.roundUp))!;
 }
 
 /**
@@ -45,8 +61,8 @@ export function formatCores(value: Big): string {
 export function formatBytes(value: Big): string {
   const bytes = value.round(0, Big.roundUp);
   if (bytes.eq(0)) return "0";
-  const inDecimal = largestWholeUnit(bytes, decimal)!;
-  const inBinary = largestWholeUnit(bytes, binary);
+  const inDecimal = inDecimalUnit(bytes)!;
+  const inBinary = inBinaryUnit(bytes);
   return inBinary && inBinary.length <= inDecimal.length + 1 ? inBinary : inDecimal;
 }
 
