@@ -1,22 +1,10 @@
 #!/usr/bin/env node
-import { readdirSync } from "node:fs";
-import { join } from "node:path";
-import { Command, CommanderError } from "commander";
+import { CommanderError } from "commander";
 import { exitStatus } from "./outcome";
-
-const program = new Command("talos-fleet")
-  .description("Tenant Kubernetes clusters with Kamaji control planes and Talos workers")
-  .showHelpAfterError("Run it with --help for its usage.")
-  .exitOverride();
-
-const commands = readdirSync(join(__dirname, "commands")).flatMap((file) => /^([a-z-]+)\.js$/.exec(file)?.[1] ?? []);
+import { buildProgram } from "./program";
 
 async function main(): Promise<void> {
-  const asked = commands.filter((name) => name === process.argv[2]);
-  for (const name of asked.length > 0 ? asked : commands) {
-    ((await import(`./commands/${name}.js`)) as { register(program: Command): void }).register(program);
-  }
-  await program.parseAsync();
+  await buildProgram(process.argv[2]).parseAsync();
 }
 
 // A reader such as `head` may close the pipe early.
