@@ -1,14 +1,7 @@
 import * as z from "zod";
-import { isData } from "../values/data";
-import type { Report } from "./problems";
-
-/** A YAML number whose spelling says more than its value: `1.30` is not version 1.3. */
-export class SpeltNumber {
-  constructor(
-    readonly value: number,
-    readonly text: string,
-  ) {}
-}
+import { type Data, isData } from "../values/data";
+import { Report } from "./problems";
+import { readTyped, readUntyped, Spelt } from "./spelt";
 
 /** Marks a map that means something by being there, so that `key:` with nothing after it reads as `key: {}`. */
 export const presenceMatters = z.registry();
@@ -27,14 +20,34 @@ export function childSchema(parent: z.core.$ZodType | undefined, key: string | n
   return def?.type === "object" && Object.hasOwn(def.shape, key) ? def.shape[key] : undefined;
 }
 
-function normaliseScalar(type: string | undefined, value: unknown): unknown {
+function normaliseScalar(type: string | undefined, value: unknown, report: Report): unknown {
   const wantsText = type === "string" || type === "union" || type === "enum";
-  if (value instanceof SpeltNumber) return wantsText ? value.text : value.value;
+  if (value instanceof Spelt) {
+    if (type === "number" || type === "boolean") return readTyped(value, report);
+    return type === undefined || type === "unknown" ? readUntyped(value, report) : value.text;
+  }
   if (typeof value === "number" && wantsText) return String(value);
   if (typeof value !== "string") return value;
-  if (type === "number" && /^-?\d{1,15}(\.\d+)?$/.test(value)) return Number(value);
+  if (type === "number" && /^-?\d{1,15}(\.\d+)?$/.test(value))
+    return readTyped(new Spelt(Number(value), value), report);
   if (type === "boolean" && /^(true|false)$/i.test(value)) return value.toLowerCase() === "true";
   return value;
+}
+
+function normaliseMap(schema: z.core.$ZodType | undefined, type: string | undefined, map: Data, report: Report): Data {
+  const copy: Data = {};
+  for (const [key, item] of Object.entries(map)) {
+    if (key === "__proto__") report.at(key).error("unknown-key", "This key cannot be used. Rename it.");
+    if (key === "__proto__" || item === undefined) continue;
+    const child = childSchema(schema, key);
+    // An unknown key is refused as a whole, so what is under it needs no verdict.
+    if (item !== null || !child)
+      copy[key] = normalise(child, item, !child && type === "object" ? new Report() : report.at(key));
+    else if (unwrap(child)._zod.def.type === "object" && (type === "record" || presenceMatters.has(unwrap(child))))
+      copy[key] = {};
+    else if (type === "record") copy[key] = null;
+  }
+  return copy;
 }
 
 /**
@@ -44,19 +57,8 @@ function normaliseScalar(type: string | undefined, value: unknown): unknown {
 export function normalise(schema: z.core.$ZodType | undefined, value: unknown, report: Report): unknown {
   const type = schema && unwrap(schema)._zod.def.type;
   if (Array.isArray(value)) return value.map((item, i) => normalise(childSchema(schema, i), item, report.at(i)));
-  if (isData(value)) {
-    const entries = Object.entries(value).flatMap(([key, item]) => {
-      if (key === "__proto__") report.at(key).error("unknown-key", "This key cannot be used. Rename it.");
-      if (key === "__proto__" || item === undefined) return [];
-      const child = childSchema(schema, key);
-      if (item !== null || !child) return [[key, normalise(child, item, report.at(key))]];
-      const inner = unwrap(child);
-      if (inner._zod.def.type === "object" && (type === "record" || presenceMatters.has(inner))) return [[key, {}]];
-      return type === "record" ? [[key, null]] : [];
-    });
-    return Object.fromEntries(entries);
-  }
-  if ((typeof value === "object" && value !== null && !(value instanceof SpeltNumber)) || typeof value === "function") {
+  if (isData(value)) return normaliseMap(schema, type, value, report);
+  if ((typeof value === "object" && value !== null && !(value instanceof Spelt)) || typeof value === "function") {
     report.error(
       "plain-value",
       "This is an Output, a promise or a class instance, but names, hashes and checks need it before anything is " +
@@ -64,5 +66,5 @@ export function normalise(schema: z.core.$ZodType | undefined, value: unknown, r
     );
     return undefined;
   }
-  return normaliseScalar(type, value);
+  return normaliseScalar(type, value, report);
 }

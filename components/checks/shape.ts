@@ -116,12 +116,15 @@ const shapeRules = new Set(["plain-value", "required", "type", "value", "name"])
 /** Leaves out findings about, or just around, a field whose own value was already refused. */
 export function withoutEchoes(findings: readonly Finding[]): Finding[] {
   const refused = findings.filter(({ rule }) => shapeRules.has(rule));
-  const covers = (outer: Path, inner: Path) => outer.every((key, i) => inner[i] === key);
-  const echoes = (finding: Finding, cause: Finding) =>
-    shapeRules.has(finding.rule)
-      ? finding.rule === "required" && cause.rule !== "required" && covers(cause.path, finding.path)
-      : finding.rule !== "unknown-key" &&
-        cause.path.length - finding.path.length <= 1 &&
-        (covers(finding.path, cause.path) || covers(cause.path, finding.path));
-  return findings.filter((finding) => !refused.some((cause) => echoes(finding, cause)));
+  const id = (path: Path) => JSON.stringify(path);
+  const fields = new Set(refused.map(({ path }) => id(path)));
+  const given = new Set(refused.filter(({ rule }) => rule !== "required").map(({ path }) => id(path)));
+  const parents = new Set(refused.map(({ path }) => id(path.slice(0, -1))));
+  const within = (outer: Set<string>, path: Path) =>
+    outer.has(id(path)) || path.some((_, i) => outer.has(id(path.slice(0, i))));
+  const isEcho = ({ rule, path }: Finding) =>
+    shapeRules.has(rule)
+      ? rule === "required" && within(given, path)
+      : rule !== "unknown-key" && (parents.has(id(path)) || within(fields, path));
+  return findings.filter((finding) => !isEcho(finding));
 }

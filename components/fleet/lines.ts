@@ -1,5 +1,6 @@
 import { EVENT_ID, getScalarValue, parseEvents } from "js-yaml";
 import type { Path } from "../checks/problems";
+import { limits } from "./limits";
 
 interface Node {
   readonly offset: number;
@@ -10,6 +11,8 @@ interface Node {
   readonly children: Node[];
   /** Set on an alias. */
   readonly target?: Node;
+  /** The place of each key among a map's children, once one has been looked up. */
+  keys?: Map<string | undefined, number>;
 }
 
 function parseTree(text: string): Node {
@@ -37,15 +40,32 @@ function parseTree(text: string): Node {
 }
 
 /** The node that marks a key or an item, and the node of its value. Follows aliases and merge keys. */
-function child(parent: Node, step: string | number): [Node, Node] | undefined {
-  const { children, isMap } = parent.target ?? parent;
+function child(parent: Node, step: string | number, seen = new Set<Node>()): [Node, Node] | undefined {
+  const node = parent.target ?? parent;
+  const { children, isMap } = node;
   if (!isMap) return typeof step === "number" && children[step] ? [children[step], children[step]] : undefined;
-  const indexOf = (key: unknown) => children.findIndex((node, i) => i % 2 === 0 && node.text === key);
-  const own = indexOf(step);
-  if (own >= 0) return [children[own]!, children[own + 1]!];
-  const merged = indexOf("<<") >= 0 ? children[indexOf("<<") + 1]! : undefined;
-  const sources = !merged ? [] : merged.target || merged.isMap ? [merged] : merged.children;
-  return sources.map((source) => child(source, step)).find(Boolean);
+  node.keys ??= new Map(children.flatMap((key, i) => (i % 2 === 0 ? [[(key.target ?? key).text, i]] : [])));
+  const own = node.keys.get(String(step));
+  if (own !== undefined) return [children[own]!, children[own + 1]!];
+  if (seen.has(node)) return undefined;
+  seen.add(node);
+  const merged = children.filter((_, i) => i % 2 === 1 && children[i - 1]!.text === "<<").map((n) => n.target ?? n);
+  for (const source of merged.flatMap((value) => (value.isMap ? [value] : value.children))) {
+    const found = seen.size <= limits.depth && child(source, step, seen);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+/** The line that holds an offset, given the offsets of all line breaks. */
+function lineAt(breaks: readonly number[], offset: number): number {
+  let [low, high] = [0, breaks.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (breaks[middle]! < offset) low = middle + 1;
+    else high = middle;
+  }
+  return low + 1;
 }
 
 /** Finds lines by a path that starts with the document's index. A file with nothing to report is never indexed. */
@@ -61,6 +81,6 @@ export function lineFinder(text: string): (path: Path) => number {
       if (found[0].offset >= 0) offset = found[0].offset;
       node = found[1];
     }
-    return index.breaks.findLastIndex((at) => at < offset) + 2;
+    return lineAt(index.breaks, offset);
   };
 }

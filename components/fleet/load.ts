@@ -5,11 +5,13 @@ import { checkShape, unnamed, withoutEchoes } from "../checks/shape";
 import { type Platform, resolvePlatform } from "../platform/resolve";
 import { platformSchema } from "../platform/schema";
 import { resolveTenant, type Tenant } from "../tenant/resolve";
+import { dig, isData } from "../values/data";
 import { collisions } from "./collisions";
 import { readSources, type SourceFile } from "./files";
 import { limits } from "./limits";
 import { fleetTenantSchema } from "./schema";
-import { type Section, sortSections } from "./sections";
+import type { Section } from "./section";
+import { sortSections } from "./sections";
 import { parseDocuments } from "./yaml";
 
 export interface FleetTenant {
@@ -22,6 +24,8 @@ export interface Fleet {
   readonly platform: Platform;
   readonly catalog?: Catalog;
   readonly tenants: readonly FleetTenant[];
+  /** The sections of the platform and the catalog, where they are given. */
+  readonly shared: readonly Section[];
 }
 
 export interface LoadedFleet {
@@ -31,14 +35,39 @@ export interface LoadedFleet {
   readonly problems: Problem[];
 }
 
+/** Takes a tenant as it is written, before any check. */
+export type TenantFilter = (entry: unknown) => boolean;
+
 /** Rules that judge a tenant by another section, and would mislead while that section is broken. */
 const leansOnCatalog = ["golden-in-catalog", "default-clone"];
 const leansOnPlatform = ["data-store", "oidc-unavailable", "instance-type"];
 
-function resolveFleet(sources: readonly SourceFile[], problems: Problem[]): Fleet {
-  const documents = sources.flatMap((source) => parseDocuments(source, problems));
+/** Blames the first tenant that is past a limit. */
+function sizeProblem(tenants: readonly Section[]): Problem | undefined {
+  let pools = 0;
+  for (const [index, { value, locate }] of tenants.entries()) {
+    const groups = dig(value, "nodeGroups");
+    pools += isData(groups) ? Object.keys(groups).length : 0;
+    if (index < limits.tenants && pools <= limits.pools) continue;
+    const limit = index < limits.tenants ? `${limits.pools} pools` : `${limits.tenants} tenants`;
+    return locate({
+      severity: "error",
+      rule: "limit",
+      path: [],
+      message: `The fleet has more than ${limit}. Split it.`,
+    });
+  }
+  return undefined;
+}
+
+function resolveFleet(sources: readonly SourceFile[], problems: Problem[], wanted?: TenantFilter): Fleet {
+  const left = { ...limits };
+  const documents = sources.flatMap((source) =>
+    left.values < 0 || left.characters < 0 ? [] : parseDocuments(source, problems, left),
+  );
   const someUnread = problems.some(isError);
-  const sections = sortSections(documents, problems);
+  const sections = sortSections(documents, problems, someUnread || wanted !== undefined);
+  const shared = [sections.platform, sections.catalog].filter((section) => section !== undefined);
   const muted = new Set<string>();
   const record = (section: Section, findings: Finding[]) => {
     for (const finding of withoutEchoes(findings)) if (!muted.has(finding.rule)) problems.push(section.locate(finding));
@@ -61,13 +90,13 @@ function resolveFleet(sources: readonly SourceFile[], problems: Problem[]): Flee
     return settings && resolveCatalog(settings, platform, report);
   });
 
-  const excess = sections.tenants[limits.tenants];
+  const excess = sizeProblem(sections.tenants);
   if (excess) {
-    const message = `The fleet has ${sections.tenants.length} tenants, and the limit is ${limits.tenants}. Split it.`;
-    record(excess, [{ severity: "error", rule: "limit", path: [], message }]);
-    return { platform, catalog, tenants: [] };
+    problems.push(excess);
+    return { platform, catalog, tenants: [], shared };
   }
   const tenants = sections.tenants.flatMap((section) => {
+    if (wanted && !wanted(section.value)) return [];
     const report = new Report();
     const settings = checkShape(fleetTenantSchema, section.value, report, unnamed);
     const tenant = settings && resolveTenant(settings, { ...platform, ...settings.platform }, catalog, report);
@@ -79,12 +108,19 @@ function resolveFleet(sources: readonly SourceFile[], problems: Problem[]): Flee
     tenants.map(({ tenant }) => tenant),
     (index) => tenants[index]!.section.place(),
   ).forEach((findings, index) => record(tenants[index]!.section, findings));
-  return { platform, catalog, tenants };
+  return { platform, catalog, tenants, shared };
 }
 
-/** Checks a fleet that is given as text. */
-export function parseFleet(sources: readonly SourceFile[], problems: Problem[] = []): LoadedFleet {
-  const fleet = resolveFleet(sources, problems);
+/**
+ * Checks a fleet that is given as text.
+ * @param wanted Leaves out other tenants, for files that have already been checked as a whole.
+ */
+export function parseFleet(
+  sources: readonly SourceFile[],
+  problems: Problem[] = [],
+  wanted?: TenantFilter,
+): LoadedFleet {
+  const fleet = resolveFleet(sources, problems, wanted);
   problems.sort((a, b) => (a.file === b.file ? a.line! - b.line! : a.file! < b.file! ? -1 : 1));
   return { fleet: problems.some(isError) ? undefined : fleet, problems };
 }

@@ -1,63 +1,64 @@
 /** Sorts the documents of a fleet into its platform, its catalog and its tenants. */
 import { nearest } from "../checks/nearest";
-import { type Finding, formatPath, type Path, type Problem, show } from "../checks/problems";
+import { type Problem, show } from "../checks/problems";
 import { isData } from "../values/data";
-import { fleetSchema } from "./schema";
+import { attachPools, isResource, type Pasted, readResource } from "./pasted";
+import { fleetSchema, fleetTenantSchema } from "./schema";
+import { inside, refusal, type Section, section, showWritten } from "./section";
 import type { SourceDocument } from "./yaml";
-
-/** A part of a file, not yet checked. */
-export interface Section {
-  readonly value: unknown;
-  /** Ties a finding, whose path starts at this section, to its file and line. */
-  readonly locate: (finding: Finding) => Problem;
-  /** `file:line` */
-  place(): string;
-}
 
 export interface Sections {
   platform?: Section;
   catalog?: Section;
-  readonly tenants: Section[];
-}
-
-function section(document: SourceDocument, base: Path, value: unknown): Section {
-  const { file } = document;
-  return {
-    value,
-    place: () => `${file}:${document.lineOf(base)}`,
-    locate({ severity, rule, path, message }) {
-      const full = [...base, ...path];
-      return { severity, rule, file, line: document.lineOf(full), path: formatPath(full), message };
-    },
-  };
+  tenants: Section[];
 }
 
 const topKeys = Object.keys(fleetSchema.shape);
 
-export function sortSections(documents: readonly SourceDocument[], problems: Problem[]): Sections {
-  const sections: Sections = { tenants: [] };
-  for (const document of documents) {
-    const refuse = (path: Path, rule: string, message: string) =>
-      problems.push(section(document, [], undefined).locate({ severity: "error", rule, path, message }));
-    if (document.value === null) continue;
-    if (!isData(document.value)) {
-      refuse([], "type", `The document is ${show(document.value)}. Write a map with the keys ${topKeys.join(", ")}.`);
-      continue;
+function unknownKey(key: string): string {
+  if (Object.hasOwn(fleetTenantSchema.shape, key)) {
+    return `${show(key)} is a tenant's key. Indent it under an item of tenants, beside that tenant's name and namespace.`;
+  }
+  const remedy = `Remove it, use the nearest known one, ${nearest(key, topKeys)}, or start it with x- to hold anchors.`;
+  return `${show(key)} is not a known key. ${remedy}`;
+}
+
+function sortKey(key: string, part: Section, sections: Sections & Pasted, problems: Problem[]): void {
+  const { value } = part;
+  const refuse = (rule: string, message: string) => problems.push(refusal(part, [], rule, message));
+  if (key === "platform" || key === "catalog") {
+    const first = sections[key];
+    if (first) refuse("duplicate", `${key} is already given at ${first.place()}. Merge the two.`);
+    else sections[key] = { ...part, value: value ?? {} };
+  } else if (key !== "tenants") {
+    if (!key.startsWith("x-") && key !== "$schema") refuse("unknown-key", unknownKey(key));
+  } else if (Array.isArray(value)) {
+    for (const item of value.map((each, i) => inside(part, i, each))) {
+      if (isResource(item.value)) readResource(item, sections, problems);
+      else sections.tenants.push(item);
     }
-    for (const [key, value] of Object.entries(document.value)) {
-      if (key === "platform" || key === "catalog") {
-        const first = sections[key];
-        if (first) refuse([key], "duplicate", `${key} is already given at ${first.place()}. Merge the two.`);
-        else sections[key] = section(document, [key], value ?? {});
-      } else if (key === "tenants") {
-        if (Array.isArray(value)) value.forEach((item, i) => sections.tenants.push(section(document, [key, i], item)));
-        else if (value !== null)
-          refuse([key], "type", `${show(value)} is not a list. Start each tenant with "- name:".`);
-      } else if (!key.startsWith("x-")) {
-        const remedy = `Remove it, use the nearest known one, ${nearest(key, topKeys)}, or start it with x- to hold anchors.`;
-        refuse([key], "unknown-key", `${show(key)} is not a known key. ${remedy}`);
-      }
+  } else if (value !== null) refuse("type", `${showWritten(value)} is not a list. Start each tenant with "- name:".`);
+}
+
+/** @param someUnread Whether a file failed to load or was left out, so that a tenant may only seem to be missing. */
+export function sortSections(documents: readonly SourceDocument[], problems: Problem[], someUnread: boolean): Sections {
+  const sections: Sections & Pasted = { tenants: [], pools: [] };
+  for (const document of documents) {
+    const { value } = document;
+    const whole = section(value, (path) => ({ document, path }));
+    if (isResource(value)) readResource(whole, sections, problems);
+    else if (isData(value)) {
+      for (const [key, part] of Object.entries(value)) sortKey(key, inside(whole, key, part), sections, problems);
+    } else if (value !== null) {
+      // Stray text may be a credential that was saved in the wrong folder.
+      const found = Array.isArray(value) ? "a list" : "a single value";
+      problems.push(
+        refusal(whole, [], "type", `The document is ${found}. Write a map with the keys ${topKeys.join(", ")}.`),
+      );
     }
   }
-  return sections;
+  const ofPools: Problem[] = [];
+  const tenants = attachPools(sections, ofPools);
+  for (const problem of ofPools) if (!someUnread || problem.rule !== "unknown-tenant") problems.push(problem);
+  return { platform: sections.platform, catalog: sections.catalog, tenants };
 }

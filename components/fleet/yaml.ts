@@ -1,30 +1,34 @@
 /** Parses one file into documents that can say on which line a field is. */
 import * as yaml from "js-yaml";
-import { SpeltNumber } from "../checks/normalise";
-import { type Path, type Problem, redact } from "../checks/problems";
-import { isData } from "../values/data";
+import { formatPath, type Path, type Problem, redact } from "../checks/problems";
+import { Spelt } from "../checks/spelt";
 import type { SourceFile } from "./files";
-import { limits } from "./limits";
+import { type Allowance, limits } from "./limits";
 import { lineFinder } from "./lines";
 
 export interface SourceDocument {
   readonly file: string;
+  /** Its place among the file's documents. */
+  readonly index: number;
   readonly value: unknown;
   /** The line of a field, or of the nearest field around it that the file has. */
   lineOf(path: Path): number;
 }
 
-function keepingSpelling(tag: yaml.ScalarTagDefinition<number>) {
-  return yaml.defineScalarTag<number | SpeltNumber>(tag.tagName, {
+function keepingSpelling(tag: yaml.ScalarTagDefinition<number> | yaml.ScalarTagDefinition<boolean>) {
+  return yaml.defineScalarTag<number | boolean | Spelt>(tag.tagName, {
     ...tag,
     resolve(source, isExplicit, tagName) {
       const value = tag.resolve(source, isExplicit, tagName);
-      return typeof value !== "number" || String(value) === source ? value : new SpeltNumber(value, source);
+      if (typeof value !== "number" && typeof value !== "boolean") return value;
+      return String(value) === source && Math.abs(Number(value)) <= Number.MAX_SAFE_INTEGER
+        ? value
+        : new Spelt(value, source);
     },
   });
 }
 
-const keyText = (key: unknown) => (key instanceof SpeltNumber ? key.text : key);
+const keyText = (key: unknown) => (key instanceof Spelt ? key.text : key);
 
 const mapWithSpeltKeys = yaml.defineMappingTag<Record<string, unknown>>(yaml.mapTag.tagName, {
   ...yaml.mapTag,
@@ -35,51 +39,81 @@ const mapWithSpeltKeys = yaml.defineMappingTag<Record<string, unknown>>(yaml.map
 const schema = yaml.CORE_SCHEMA.withTags(
   yaml.mergeTag,
   mapWithSpeltKeys,
+  keepingSpelling(yaml.boolYaml11Tag),
   keepingSpelling(yaml.intCoreTag),
   keepingSpelling(yaml.floatCoreTag),
 );
 
 const remedies: [RegExp, string][] = [
-  [/tab/i, "Indent with spaces."],
+  [/\btabs?\b/i, "Indent with spaces."],
   [/duplicate/i, "Keep one of the two, or merge what is under them."],
   [/alias/i, "Define the anchor earlier in the same document, or put a value that starts with * in quotes."],
   [/\btag\b/i, "Remove the tag, or put a value that starts with ! in quotes."],
-  [/depth|merge keys/i, "Flatten the file."],
+  [/non-breaking/, "Replace it with ordinary spaces."],
+  [/merge conflict/, "Resolve it, and remove the marks."],
+  [/code fence/, "Remove the lines of backticks."],
+  [/complex keys/, "Put a value that starts with {{ in quotes: fleet files are not templates."],
+  [/escape|hexadecimal/, "Put text with backslashes in single quotes."],
   [/null byte|non-printable/i, "Remove the character, and save the file as UTF-8."],
 ];
 
+/** What people leave in a file by accident, which the parser trips over only later and under another name. */
+const accidents: [RegExp, string][] = [
+  [/^(<{7}|>{7}) /m, "it has the marks of a merge conflict"],
+  [/^```/m, "it has a Markdown code fence"],
+  [/^ *\u00a0/m, "a line is indented with a non-breaking space"],
+];
+
+const tooDeep = `The file nests deeper than ${limits.depth} levels. Flatten it, and let no anchor contain its own alias.`;
+const tooManyValues = `With aliases, the fleet expands to more than ${limits.values} values. Use fewer, or split it.`;
+const tooMuchText = `With aliases, the fleet expands to more than ${limits.characters} characters. Use fewer, or split it.`;
+
+function causeOf(text: string, error: yaml.YAMLException): { line: number; reason: string } {
+  for (const [pattern, reason] of accidents) {
+    const at = text.search(pattern);
+    if (at >= 0) return { line: text.slice(0, at).split("\n").length, reason };
+  }
+  const line = (error.mark?.line ?? 0) + 1;
+  const written = text.split("\n", line)[line - 1] ?? "";
+  if (/^ *\t/.test(written)) return { line, reason: "a line is indented with a tab" };
+  const key = /duplicate/.test(error.reason) && /^["']?([\w./-]{1,80})["']?:/.exec(written.slice(error.mark?.column));
+  return { line, reason: redact(error.reason.slice(0, 200)) + (key ? ` "${key[1]}"` : "") };
+}
+
 /** It never quotes the line, which may hold a credential. */
 function syntaxProblem(file: SourceFile, error: yaml.YAMLException): Problem {
-  const index = error.mark?.line ?? 0;
-  const text = file.text.split("\n")[index] ?? "";
-  const reason = /^(<{7}|={7}|>{7})/m.test(file.text)
-    ? "it has the marks of a merge conflict"
-    : /^ *\t/.test(text)
-      ? "a line is indented with a tab"
-      : redact(error.reason);
-  const key = /duplicate/.test(reason)
-    ? /^[\w.-]{1,80}(?=["']?:)/.exec(text.slice(error.mark?.column).replace(/^["']/, ""))
-    : null;
+  const { line, reason } = causeOf(file.text, error);
+  const place = { severity: "error", file: file.name, line, path: "" } as const;
+  if (/maxDepth/.test(reason)) return { ...place, rule: "limit", message: tooDeep };
+  if (/maxTotalMergeKeys/.test(reason)) return { ...place, rule: "limit", message: tooManyValues };
   const remedy =
-    remedies.find(([pattern]) => pattern.test(reason))?.[1] ?? "Check the indentation and quotes up to here.";
-  const message = `This is not valid YAML: ${reason}${key ? ` "${key[0]}"` : ""}. ${remedy}`;
-  return { severity: "error", rule: "yaml", file: file.name, line: index + 1, path: "", message };
+    remedies.find(([pattern]) => pattern.test(reason.split('"')[0]!))?.[1] ??
+    "Check the indentation and quotes up to here.";
+  return { ...place, rule: "yaml", message: `This is not valid YAML: ${reason}. ${remedy}` };
 }
 
 /** Aliases share their value, so a small file can stand for an endless or an enormous one. */
-function expansionProblem(documents: unknown[]): string | undefined {
-  let budget = limits.values;
-  const fits = (value: unknown, depth: number): boolean =>
-    --budget >= 0 &&
-    depth <= limits.depth &&
-    (!(Array.isArray(value) || isData(value)) || Object.values(value).every((item) => fits(item, depth + 1)));
-  if (fits(documents, 0)) return undefined;
-  return budget < 0
-    ? `The file expands to more than ${limits.values} values. Use fewer aliases, or split it.`
-    : `The file nests deeper than ${limits.depth} levels. Flatten it, and let no anchor contain its own alias.`;
+function excessIn(value: unknown, depth: number, left: Allowance): { path: Path; message: string } | undefined {
+  if (typeof value === "string") left.characters -= value.length;
+  if (--left.values < 0) return { path: [], message: tooManyValues };
+  if (left.characters < 0) return { path: [], message: tooMuchText };
+  if (typeof value !== "object" || value === null) return undefined;
+  if (value instanceof Spelt) return excessIn(value.text, depth, left);
+  if (depth > limits.depth) return { path: [], message: tooDeep };
+  for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+    if (typeof key === "string") left.characters -= key.length;
+    const found = excessIn((value as Record<string, unknown>)[key], depth + 1, left);
+    if (found) return { ...found, path: [key, ...found.path] };
+  }
+  return undefined;
 }
 
-export function parseDocuments(file: SourceFile, problems: Problem[]): SourceDocument[] {
+/** @param left What the fleet may still hold. The file's share is taken from it. */
+export function parseDocuments(
+  file: SourceFile,
+  problems: Problem[],
+  left: Allowance = { ...limits },
+): SourceDocument[] {
   let values: unknown[];
   try {
     values = yaml.loadAll(file.text, { schema, maxTotalMergeKeys: limits.values });
@@ -88,11 +122,18 @@ export function parseDocuments(file: SourceFile, problems: Problem[]): SourceDoc
     problems.push(syntaxProblem(file, error));
     return [];
   }
-  const message = expansionProblem(values);
-  if (message) {
-    problems.push({ severity: "error", rule: "limit", file: file.name, line: 1, path: "", message });
+  const findLine = lineFinder(file.text);
+  const excess = excessIn(values, 0, left);
+  if (excess) {
+    const place = excess.path.slice(0, 3);
+    const [line, path] = [findLine(place), formatPath(place.slice(1))];
+    problems.push({ severity: "error", rule: "limit", file: file.name, line, path, message: excess.message });
     return [];
   }
-  const findLine = lineFinder(file.text);
-  return values.map((value, index) => ({ file: file.name, value, lineOf: (path) => findLine([index, ...path]) }));
+  return values.map((value, index) => ({
+    file: file.name,
+    index,
+    value,
+    lineOf: (path) => findLine([index, ...path]),
+  }));
 }

@@ -152,7 +152,7 @@ tenants:
       { length: 12 },
       (_, i) => `x-${i + 1}: &l${i + 1} [${Array(9).fill(`*l${i}`).join(", ")}]`,
     );
-    refuses(["x-0: &l0 [1]", ...levels].join("\n"), "", /expands to more than/);
+    refuses(["x-0: &l0 [1]", ...levels].join("\n"), "x-7[0]", /expands to more than/);
     assert.equal(check("x-a: &a [*a]\n").fleet, undefined);
   });
 
