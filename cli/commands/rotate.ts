@@ -25,12 +25,13 @@ async function run(name: string, token: TokenKind, options: Options): Promise<Ou
   const target = openStack(options);
   const draft = new Draft(target.fleetPath);
   const tenant = tenantArgument(name, draft.fleet);
-  const { cluster, report } = await prepareRotation(target, draft, tenant, { token, revokeNow });
+  const prepared = await prepareRotation(target, draft, tenant, { token, revokeNow });
+  const { report } = prepared;
   const { file } = draft.find(tenant)!;
   if (options.dryRun) return { json: { done: false, ...report, file }, text: () => describeRotation(report) };
 
   await confirm(describeRotation(report), options);
-  await rotate(target, cluster, report, seconds(timeout));
+  await rotate(target, prepared, seconds(timeout));
   return {
     json: { done: true, ...report, file },
     text: () =>

@@ -63,7 +63,7 @@ export function effectsOf(
           `MachineDeployment ${name} is not in this fleet. Until its owner moves it to the new token, ` +
           (orderly ? "the old one is not revoked." : "its new workers cannot join."),
       ),
-      ...(pending.length > 0 ? [`These other changes to the tenant are applied too: ${pending.join(", ")}.`] : []),
+      ...(pending.length > 0 ? [`These pending changes to the tenant are applied too: ${pending.join(", ")}.`] : []),
     ],
   };
 }

@@ -1,6 +1,8 @@
 import type { Cluster } from "../../components/cluster/resolve";
 import type { TokenGenerations } from "../../components/cluster/schema";
 import { ifReadable, poll, unreadable } from "../../components/live/cluster";
+import { tenantManifests } from "../../components/tenant/manifests";
+import { canonicalJson } from "../../components/values/canonical";
 import type { ClusterRef } from "../../components/values/manifest";
 import { tenantId } from "../../components/values/names";
 import { say } from "../change/command";
@@ -13,13 +15,22 @@ import { effectsOf, type RotationReport } from "./effects";
 import { readWorkers, stragglers, undelivered } from "./progress";
 import { introduction, nextRotation, parseRotation, type Rotation, underWayKey } from "./rotation";
 
+export interface Prepared {
+  readonly cluster: Cluster;
+  readonly report: RotationReport;
+  /** The fleet as the operator was told of it, with the new token's edit. It is never saved. */
+  readonly announced: Draft;
+  /** Whether an earlier run has applied the new token. */
+  readonly introduced: boolean;
+}
+
 /** Reads only. */
 export async function prepareRotation(
   target: StackTarget,
   draft: Draft,
   ref: ClusterRef,
   wanted: Omit<Rotation, "generation">,
-): Promise<{ cluster: Cluster; report: RotationReport }> {
+): Promise<Prepared> {
   const id = tenantId(ref);
   const tenant = draft.tenant(ref);
   if (!tenant) throw new CannotRun(`The fleet ${target.fleetPath} has no tenant ${id}.`);
@@ -38,12 +49,15 @@ export async function prepareRotation(
   // Shows now, before anything has begun, whether the file can take the edit.
   draft.set(ref, ["tokens"], introduction(next.rotation));
   draft.tenant(ref);
-  const steps = next.resumed ? [] : await preview(target, { tenants: [ref] });
+  // Files that lack the edit of an earlier run are older than the stack, which refuses them.
+  const behind = next.resumed && draft.changes.length > 0;
+  const steps = behind ? [] : await preview(target, { tenants: [ref] });
   const pending = [...new Set(steps.map(({ urn }) => resourceName(urn)))].filter((name) => name.startsWith(id));
-  if (pending.length > 0 && !wanted.revokeNow) {
+  if (pending.length > 0 && !wanted.revokeNow && !next.resumed) {
     throw new Refused([`${id} has changes that are not applied: ${pending.join(", ")}. Apply or undo them first.`]);
   }
-  return { cluster, report: effectsOf(tenant, next, await readWorkers(target.live, cluster), pending) };
+  const report = effectsOf(tenant, next, await readWorkers(target.live, cluster), pending);
+  return { cluster, report, announced: draft, introduced: next.resumed && !behind && pending.length === 0 };
 }
 
 /** @param look What is still awaited. */
@@ -61,39 +75,40 @@ async function waitFor(seconds: number, look: () => Promise<string[]>): Promise<
   ]);
 }
 
+/** Edits the fleet and applies the tenant, unless that would apply something which nobody was told of. */
+async function declare(target: StackTarget, { cluster, announced }: Prepared, tokens: Partial<TokenGenerations>) {
+  // Read anew each time, since a roll leaves people time to edit the files or to switch branches.
+  const draft = new Draft(target.fleetPath);
+  const id = tenantId(cluster);
+  if (!draft.tenant(cluster)) throw new Refused([`${id} has left the fleet. Put it back, and run again.`]);
+  const [now, before] = [draft, announced].map((fleet) => {
+    fleet.set(cluster, ["tokens"], tokens);
+    return canonicalJson(tenantManifests(fleet.tenant(cluster)!));
+  });
+  if (now !== before) {
+    throw new Refused([`${id} was edited during the rotation. Run this command again to see the edit and to go on.`]);
+  }
+  draft.save();
+  const edits = Object.entries(tokens).map(([key, value]) => `tokens.${key}: ${value}`);
+  say(`Applying ${edits.join(", ")}.`);
+  await apply(target, { tenants: [cluster] });
+}
+
 /** @param seconds The bound on each wait. */
-export async function rotate(
-  target: StackTarget,
-  cluster: Cluster,
-  { token, generation, revokeNow }: Rotation,
-  seconds: number,
-) {
+export async function rotate(target: StackTarget, prepared: Prepared, seconds: number): Promise<void> {
   const { live } = target;
-  const rotation = { token, generation, revokeNow };
+  const { cluster, report, introduced } = prepared;
+  const { token, generation, revokeNow } = report;
   const mark = (value: string | null) =>
     live.patch(cluster.platform.clusterApi.kinds.Cluster, cluster, {
       metadata: { annotations: { [underWayKey(token)]: value } },
     });
-  const declare = async (tokens: Partial<TokenGenerations>) => {
-    // Read anew each time, since a roll leaves people time to edit the files.
-    const draft = new Draft(target.fleetPath);
-    if (!draft.tenant(cluster))
-      throw new Refused([`${tenantId(cluster)} has left the fleet. Put it back, and run again.`]);
-    draft.set(cluster, ["tokens"], tokens);
-    draft.save();
-    say(
-      `Applying ${Object.entries(tokens)
-        .map(([key, value]) => `tokens.${key}: ${value}`)
-        .join(", ")}.`,
-    );
-    await apply(target, { tenants: [cluster] });
-  };
 
-  await mark(JSON.stringify(rotation));
-  await declare(introduction(rotation));
+  await mark(JSON.stringify({ token, generation, revokeNow }));
+  if (!introduced) await declare(target, prepared, introduction(report));
   if (!revokeNow) await waitFor(seconds, () => stragglers(live, cluster, token));
   if (token === "bootstrap-token") {
-    if (!revokeNow) await declare({ oldestValidBootstrapGeneration: generation });
+    if (!revokeNow) await declare(target, prepared, { oldestValidBootstrapGeneration: generation });
     await waitFor(seconds, () => undelivered(live, cluster));
   }
   await mark(null);
