@@ -4,6 +4,7 @@ import { awaitImport, liveCloneProblem, readImportState } from "../catalog/healt
 import { ifReadable, unreadable } from "../live/cluster";
 import { clampReplicas, clashProblem } from "../pool/live";
 import type { Pool } from "../pool/resolve";
+import { unseenRollProblem } from "../pool/takeover";
 import { seconds } from "../values/duration";
 import type { Manifest } from "../values/manifest";
 import { tenantId } from "../values/names";
@@ -42,19 +43,23 @@ export function goldenHook(scope: Scope, resolved: Promise<Pool>): pulumi.Resour
 export function deploymentHooks(
   scope: Scope,
   pool: Pool,
-  deployment: Manifest,
+  deployment: Promise<Manifest>,
   mayTakeOver: boolean,
 ): pulumi.ResourceHookBinding {
   const clamp = scope.hook(
     "bounds",
     async () => {
-      const change = await clampReplicas(scope.live, deployment, pool.settings);
+      const change = await clampReplicas(scope.live, await deployment, pool.settings);
       if (change)
         scope.inform(`Pool ${titleOf(pool)} is scaled from ${change.from} to ${change.to}, to fit its bounds.`);
     },
     { inPreview: false },
   );
-  if (mayTakeOver) return { afterUpdate: [clamp] };
-  const admit = scope.hook("admit", () => enforce(clashProblem(scope.live, deployment, stackIdentity())));
+  const admit = scope.hook("admit", async () => {
+    const wanted = await deployment;
+    await enforce(
+      mayTakeOver ? unseenRollProblem(scope.live, wanted) : clashProblem(scope.live, wanted, stackIdentity()),
+    );
+  });
   return { beforeCreate: [admit], afterUpdate: [clamp] };
 }

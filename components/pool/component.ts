@@ -105,11 +105,12 @@ export class WorkerPool extends pulumi.ComponentResource {
     });
 
     const manifest = machineDeployment(asNew, namesAsNew);
+    const content = from(machineDeployment);
     const deployment = scope.object(manifest, {
-      content: from(machineDeployment),
+      content,
       dependsOn: [machine, config],
       deletedWith: link.owner,
-      hooks: deploymentHooks(scope, asNew, manifest, Boolean(link.adopted || asNew.settings.templateNames)),
+      hooks: deploymentHooks(scope, asNew, content, Boolean(link.adopted || asNew.settings.templateNames)),
     });
     for (const watcher of watchers(asNew)) scope.object(watcher, { dependsOn: deployment });
     deployment.id.apply(async () => warnOfUnreadyGolden(scope, await pool));
