@@ -2,6 +2,7 @@
 import { goldenEditProblem } from "../../components/catalog/change-rules";
 import { defaultFlavour, diskImageUrl, parseGoldenName } from "../../components/catalog/flavour";
 import { goldenManifest } from "../../components/catalog/manifests";
+import { releaseOf } from "../../components/identity/helm";
 import type { LiveCluster, LiveObject } from "../../components/live/cluster";
 import { disksOf, stackOf } from "../../components/live/objects";
 import { type Data, dig, digText, withoutUndefined } from "../../components/values/data";
@@ -9,7 +10,7 @@ import { kinds } from "../../components/values/kinds";
 import { tenantId } from "../../components/values/names";
 import type { Draft } from "../change/draft";
 import type { Notes } from "./notes";
-import { keeperOf, readRelease, type Release, releaseOf } from "./release";
+import { keeperOf, readRelease, type Release } from "./release";
 import type { Running } from "./running";
 
 export interface GoldenHandover {

@@ -1,11 +1,12 @@
 /** Takes objects away from Flux and Helm. Nothing here uninstalls, and every step can be repeated. */
+import { fluxKeys, helmKeys } from "../../components/identity/helm";
 import { ClusterError, type LiveCluster, type LiveObject, poll } from "../../components/live/cluster";
 import { type Data, dig, digList, digText, isData, unlessEmpty } from "../../components/values/data";
 import { kinds } from "../../components/values/kinds";
 import type { Manifest } from "../../components/values/manifest";
 import { tenantId } from "../../components/values/names";
 import { Refused } from "../change/draft";
-import { helmKeys, readRelease, type Release } from "./release";
+import { readRelease, type Release } from "./release";
 
 /** Cozystack lifts the suspension of a release that has this annotation once its newest revision is deleted. */
 const plungerMark = "flux-plunger.cozystack.io/last-processed-version";
@@ -43,7 +44,7 @@ export function surplus(live: unknown, wanted: unknown): Data | undefined {
 }
 
 const helmManagers = ["helm", "helm-controller"];
-const helmLabels = ["helm.sh/chart", "helm.toolkit.fluxcd.io/name", "helm.toolkit.fluxcd.io/namespace"];
+const helmLabels = ["helm.sh/chart", ...Object.values(fluxKeys)];
 
 function unmarking(object: LiveObject, wanted?: Manifest): Data {
   const { labels = {}, resourceVersion } = object.metadata;

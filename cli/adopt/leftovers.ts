@@ -1,4 +1,6 @@
 /** Sorts a release's objects into those that the stack takes, those that go, and those that stay as they are. */
+import { show } from "../../components/checks/problems";
+import { releaseOf } from "../../components/identity/helm";
 import type { LiveCluster, LiveObject } from "../../components/live/cluster";
 import { stackOf, templatesOf, titleOf } from "../../components/live/objects";
 import { tenantManifests } from "../../components/tenant/manifests";
@@ -7,7 +9,6 @@ import { dig, digList, digText } from "../../components/values/data";
 import { kinds } from "../../components/values/kinds";
 import type { Kind, Manifest } from "../../components/values/manifest";
 import { keys, tenantId } from "../../components/values/names";
-import { releaseOf } from "./release";
 import { kubeadmTemplate } from "./running";
 
 export interface Leftovers {
@@ -33,6 +34,19 @@ async function objectsOf(live: LiveCluster, { controlPlane: { cluster } }: Tenan
     live.list(kinds.RoleBinding, "kube-system"),
   ]);
   return lists.flat().filter((object) => releaseOf(object) && tenantId(releaseOf(object)!) === tenantId(cluster));
+}
+
+/** Flux uninstalls an addon when one of these fields changes, and the addon may be the tenant's network. */
+export function reinstallProblems(object: LiveObject, wanted: Manifest): string[] {
+  if (object.kind !== kinds.HelmRelease.kind) return [];
+  return ["releaseName", "targetNamespace", "storageNamespace"].flatMap((field) => {
+    const [from, to] = [dig(object, "spec", field), dig(wanted, "spec", field)];
+    if (from === to) return [];
+    return [
+      `Flux would uninstall ${titleOf(object)}, as its ${field} would go from ${show(from ?? "")} to ${show(to)}. ` +
+        "Upgrade Cozystack first, so that its own chart moves the addon.",
+    ];
+  });
 }
 
 export async function sortLeftovers(live: LiveCluster, tenant: Tenant): Promise<Leftovers> {

@@ -2,16 +2,16 @@
 import { ingressRole } from "../../components/addons/values";
 import { show } from "../../components/checks/problems";
 import type { OidcSettings } from "../../components/oidc/schema";
+import { releaseOf } from "../../components/identity/helm";
 import { tokenNames, tokenProblem } from "../../components/identity/tokens";
 import type { Stamp } from "../../components/pool/schema";
 import type { Pool } from "../../components/pool/resolve";
 import type { Tenant } from "../../components/tenant/resolve";
-import { digText, unlessEmpty, withoutUndefined } from "../../components/values/data";
+import { dig, digText, unlessEmpty, withoutUndefined } from "../../components/values/data";
 import { secretNames, tenantId } from "../../components/values/names";
 import type { Draft } from "../change/draft";
 import type { Notes } from "./notes";
 import { pinPool } from "./pools";
-import { releaseOf } from "./release";
 import type { Identity, Running } from "./running";
 
 function checkFacts({ controlPlane }: Tenant, running: Running, notes: Notes): void {
@@ -88,7 +88,9 @@ export function pinTenant(draft: Draft, running: Running, known: Knowledge, note
       );
     if (!pool || foreign) continue;
     const pins = unlessEmpty(withoutUndefined(pinPool(pool, live, known.identity, known.stampOf(pool), notes)));
-    const implied = unlessEmpty(controlPlane.settings.nodeGroups) ? {} : { roles: [ingressRole] };
+    // Writing out the pool that an empty nodeGroups implies must keep its role.
+    const implied =
+      dig(draft.find(running)!.value, "nodeGroups", pool.name) === undefined ? { roles: [ingressRole] } : {};
     if (pins) draft.set(running, ["nodeGroups", pool.name], { ...implied, ...pins });
   }
   for (const { name } of tenant.pools.filter((pool) => !running.pools.some((live) => live.name === pool.name))) {

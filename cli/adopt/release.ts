@@ -23,14 +23,6 @@ export interface Release extends ClusterRef {
   readonly history: readonly Revision[];
 }
 
-export const helmKeys = { name: "meta.helm.sh/release-name", namespace: "meta.helm.sh/release-namespace" } as const;
-
-/** The release that made an object. */
-export function releaseOf({ metadata: { annotations = {} } }: LiveObject): ClusterRef | undefined {
-  const [name, namespace] = [annotations[helmKeys.name], annotations[helmKeys.namespace]];
-  return name && namespace ? { name, namespace } : undefined;
-}
-
 const asData = (value: unknown): Data => (isData(value) ? value : {});
 
 function decode(secret: LiveObject): Revision {

@@ -1,5 +1,6 @@
 /** What runs under a tenant's name on the management cluster. */
 import type { Fleet } from "../../components/fleet/load";
+import { releaseOf } from "../../components/identity/helm";
 import type { JoinInputs } from "../../components/identity/join";
 import { readBootstrapTokens, readTokens, type SentToken } from "../../components/identity/live";
 import type { Tokens } from "../../components/identity/tokens";
@@ -61,14 +62,15 @@ async function readPool(live: LiveCluster, tenant: ClusterRef, deployment: LiveO
 
 export async function readRunning(live: LiveCluster, platform: Platform, tenant: ClusterRef): Promise<Running> {
   const { Cluster, MachineDeployment } = platform.clusterApi.kinds;
-  const [cluster, controlPlane, tokens, sentTokens, deployments, release] = await Promise.all([
+  const [cluster, controlPlane, tokens, sentTokens, deployments] = await Promise.all([
     live.get(Cluster, tenant),
     live.get(platform.kamaji.kind, tenant),
     readTokens(live, tenant),
     readBootstrapTokens(live, tenant),
     live.list(MachineDeployment, tenant.namespace, { [keys.clusterName]: tenant.name }),
-    readRelease(live, tenant),
   ]);
+  // A release that only shares the tenant's name is somebody else's application.
+  const release = cluster && !releaseOf(cluster) ? undefined : await readRelease(live, tenant);
   const pools = await Promise.all(deployments.map((deployment) => readPool(live, tenant, deployment)));
   return { ...tenant, cluster, controlPlane, tokens, sentTokens, pools, release };
 }

@@ -1,5 +1,6 @@
 /** Works out an adoption by reading alone: the edits to the fleet, and what to tell the operator. */
 import { formatPath } from "../../components/checks/problems";
+import { helmReleaseOf, releaseOf } from "../../components/identity/helm";
 import { joinPlaceholders } from "../../components/identity/join";
 import { readJoinInputs } from "../../components/identity/live";
 import { tokenPlaceholders } from "../../components/identity/tokens";
@@ -17,7 +18,7 @@ import { counted } from "../outcome";
 import { differences } from "./differences";
 import { boundUsers, tenantEntry } from "./entry";
 import { type GoldenHandover, settleCatalog } from "./goldens";
-import { sortLeftovers } from "./leftovers";
+import { reinstallProblems, sortLeftovers } from "./leftovers";
 import { Notes } from "./notes";
 import { pinTenant } from "./pin";
 import { settlePlatform } from "./platform";
@@ -69,6 +70,13 @@ function releaseProblem(release: Release): string | undefined {
 function obstacle(running: Running, declared: boolean): string | undefined {
   const { cluster, controlPlane, release, tokens } = running;
   if (cluster?.metadata.deletionTimestamp) return "Its Cluster is being deleted.";
+  const other = [releaseOf(cluster), helmReleaseOf(cluster)].find((of) => of && tenantId(of) !== tenantId(running));
+  if (other) {
+    return (
+      `Its Cluster belongs to the release ${tenantId(other)}, and Cozystack's would have the Cluster's own name. Remove ` +
+      "that release without an uninstall, take Helm's annotations off the Cluster, and run again."
+    );
+  }
   if (release && !controlPlane) {
     return "Its release has no control plane, as when no DataStore is offered yet. Delete the release, and declare the tenant anew.";
   }
@@ -154,7 +162,8 @@ async function settle({ live, draft, stashes }: Surroundings, { running, needsUp
       stampSchema.safeParse(stashes.get(`${tenantId(running)}/${name}/defaults-${settings.defaultsGeneration}`)).data;
     pinTenant(draft, running, { identity, oidcUsers, stampOf }, notes);
   }
-  const { obsolete, kept } = await sortLeftovers(live, draft.tenant(running)!);
+  const { taken, obsolete, kept } = await sortLeftovers(live, draft.tenant(running)!);
+  notes.problems.push(...taken.flatMap(({ object, wanted }) => (wanted ? reinstallProblems(object, wanted) : [])));
   if (obsolete.length > 0)
     notes.changes.push(`These are of no more use, and are deleted: ${obsolete.map(titleOf).join(", ")}.`);
   const templates = running.pools.map(({ templateNames }) => templateNames.machine);

@@ -6,7 +6,7 @@ import { substrateOf } from "../substrate";
 import { dig, digText } from "../values/data";
 import { kinds } from "../values/kinds";
 import type { ClusterRef } from "../values/manifest";
-import { secretNames, tenantId } from "../values/names";
+import { secretNames } from "../values/names";
 import type { JoinInputs } from "./join";
 import { tokenNames, type Tokens } from "./tokens";
 
@@ -18,7 +18,7 @@ export function joinSources(cluster: ClusterRef): Record<keyof JoinInputs, strin
   const { talosCa, kubernetesCa } = secretNames(cluster);
   return {
     apiAddress: `the address of Service ${cluster.namespace}/${cluster.name}`,
-    resolver: "the address of Service kube-system/kube-dns",
+    resolver: "Service kube-system/kube-dns",
     talosCa: `the certificate in Secret ${cluster.namespace}/${talosCa}`,
     kubernetesCa: `the certificate in Secret ${cluster.namespace}/${kubernetesCa}`,
   };
@@ -82,14 +82,6 @@ export async function foreignSecretsProblem(
     `Secret ${cluster.namespace}/${secretNames(cluster).talos} exists, but this stack does not know it, and new values ` +
     `for ${differing.join(", ")} would lock every worker out. ${adoptRemedy}`
   );
-}
-
-/** Why the tenant's objects may not be written yet: Flux would write them back. */
-export async function activeReleaseProblem(live: LiveCluster, cluster: ClusterRef): Promise<string | undefined> {
-  const release = await live.get(kinds.HelmRelease, cluster);
-  if (!release || dig(release, "spec", "suspend") === true) return undefined;
-  const id = tenantId(cluster);
-  return `HelmRelease ${id} still manages this tenant. Hand it over with: talos-fleet adopt ${id} --stack <stack>`;
 }
 
 export const adoptRemedy =

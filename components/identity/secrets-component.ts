@@ -17,7 +17,8 @@ import type { PlatformArgs } from "../platform/schema";
 import { withoutUndefined } from "../values/data";
 import type { ClusterRef } from "../values/manifest";
 import { secretNames, tenantId } from "../values/names";
-import { activeReleaseProblem, foreignSecretsProblem, readBootstrapTokens, readTokens } from "./live";
+import { activeReleaseProblem } from "./helm";
+import { foreignSecretsProblem, readBootstrapTokens, readTokens } from "./live";
 import { secretsManifest, tokenFormats, tokenNames, tokenPlaceholders, tokenProblem, type Tokens } from "./tokens";
 
 /** Values to use in place of random ones. They count only when the secrets are first made, and are kept secret. */

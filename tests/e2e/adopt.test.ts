@@ -111,29 +111,6 @@ describeWith("oracle", "adopt, from Cozystack's chart", function (oracle) {
   }
 
   before(async () => {
-    const group = "bootstrap.cluster.x-k8s.io";
-    const definitions = ["KubeadmConfigTemplate", "KubeadmConfig"].map((kind) => ({
-      apiVersion: "apiextensions.k8s.io/v1",
-      kind: "CustomResourceDefinition",
-      metadata: { name: `${kind.toLowerCase()}s.${group}`, labels: { "cluster.x-k8s.io/v1beta1": "v1beta1" } },
-      spec: {
-        group,
-        scope: "Namespaced",
-        names: { kind, plural: `${kind.toLowerCase()}s` },
-        versions: [
-          {
-            name: "v1beta1",
-            served: true,
-            storage: true,
-            schema: { openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true } },
-          },
-        ],
-      },
-    }));
-    for (const definition of definitions) {
-      if (!(await lab.live.get(definition, definition.metadata))) await lab.create(definition);
-      await kubectl(["wait", "--for=condition=Established", `crd/${definition.metadata.name}`]);
-    }
     await install(goldens);
     // The first three to start get an API server.
     for (const release of [groups, oidc, kubeadm]) await install(release);

@@ -174,6 +174,13 @@ describeWith("oracle", "the survey of an adoption", (oracle) => {
     assert.match(notCarried, /-extra stays with the release kubernetes-nodes-orion-extra/);
   });
 
+  it("leaves alone a release that only shares the tenant's name", async () => {
+    (await look(defaults)).draft.save();
+    const edit = (objects) => delete first(objects, "Cluster").metadata.annotations;
+    const [{ from, running }] = (await look(defaults, { edit })).adoptions;
+    assert.deepEqual([from, running.release], ["cluster", undefined]);
+  });
+
   it("tells a kubeadm tenant that it rolls, and renames its disk size", async () => {
     const { entry, rolls, changes, notCarried } = await look(onKubeadm(defaults));
     assert.deepEqual(rolls, ["md0"]);
@@ -221,6 +228,14 @@ describeWith("oracle", "the survey of an adoption", (oracle) => {
       /label apps.cozystack.io-kustomize.*destroy/,
       (all) =>
         (first(all, "HelmRelease").metadata.labels = { "apps.cozystack.io-kustomize.toolkit.fluxcd.io/name": "apps" }),
+    ],
+    "a Cluster that a HelmRelease of another name drives": [
+      /belongs to the release tenant-lab\/clusters/,
+      (all) => (first(all, "Cluster").metadata.labels["helm.toolkit.fluxcd.io/name"] = "clusters"),
+    ],
+    "an addon that Flux would uninstall": [
+      /uninstall HelmRelease \S+-cilium, as its storageNamespace would go from "kube-system" to "cozy-cilium"/,
+      (all) => (first(all, "HelmRelease", "-cilium").spec.storageNamespace = "kube-system"),
     ],
     "a release that Helm is upgrading": [
       /pending-upgrade/,
