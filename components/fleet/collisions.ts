@@ -2,6 +2,7 @@
 import { isProxied } from "../addons/proxied-ingress";
 import { type Finding, type Path, show } from "../checks/problems";
 import { clientId } from "../oidc/keycloak";
+import { neighbourFindings } from "../substrate";
 import { tenantManifests } from "../tenant/manifests";
 import type { Tenant } from "../tenant/resolve";
 import { keys, keySecrets, tenantId } from "../values/names";
@@ -57,6 +58,7 @@ export function collisions(tenants: readonly Tenant[], place: (index: number) =>
   const close = mayCollide(ids);
   const firstWithId = new Map<string, number>();
   const holders = new Map<string, number>();
+  const shared = neighbourFindings(tenants.map(({ controlPlane: { cluster }, pools }) => ({ cluster, pools })));
   return tenants.map((tenant, index): Finding[] => {
     const id = ids[index]!;
     const twin = firstWithId.get(id);
@@ -79,6 +81,6 @@ export function collisions(tenants: readonly Tenant[], place: (index: number) =>
         message,
       });
     }
-    return [...found.values()];
+    return [...found.values(), ...shared[index]!];
   });
 }

@@ -1,6 +1,10 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { charts } from "../../../components/addons/charts";
 import { fleetOf, only, refuses, render } from "../../support/fleets";
-import { generic, portableAddons, storageInside } from "../substrate/samples";
+import { projectRoot } from "../../support/shared-data";
+import { everyAddon, generic, portableAddons, proxmoxTenant, storageInside } from "../substrate/samples";
 
 const fleet = (tenant = {}, platform = {}) => fleetOf(tenant, { platform: { ...generic, ...platform }, catalog: {} });
 const valuesOf = (objects, addon) => only(objects, "HelmRelease", `acme-${addon}`).spec.values;
@@ -10,7 +14,8 @@ describe("the generic profile", () => {
   const everything = () => render(fleet({ addons: portableAddons }));
 
   it("names Cozystack only in three images, and has none of its defaults", () => {
-    const text = JSON.stringify(everything());
+    const onProxmox = render(fleet(proxmoxTenant({ addons: everyAddon("generic", "proxmox") })));
+    const text = JSON.stringify([everything(), onProxmox]);
     const images = /ghcr\.io\/cozystack\/cozystack\/[a-z-]+/g;
     assert.deepEqual([...new Set(text.match(images))].map((image) => image.split("/").at(-1)).sort(), [
       "kubevirt-cloud-provider",
@@ -34,6 +39,13 @@ describe("the generic profile", () => {
       assert.equal(repository.metadata.namespace, "tenant-acme");
       assert.equal(repository.spec.type === "oci", repository.spec.url.startsWith("oci://"));
       for (const { name } of spec.dependsOn ?? []) only(objects, "HelmRelease", name);
+    }
+  });
+
+  it("has each of its charts in the docs, with the version and the repository", () => {
+    const rows = readFileSync(join(projectRoot, "docs", "generic.md"), "utf8").replace(/ +/g, " ");
+    for (const { name, version, repository } of Object.values(charts)) {
+      assert.ok(rows.includes(`| \`${name}\` | ${version} | \`${repository}\` |`), name);
     }
   });
 
@@ -100,6 +112,10 @@ describe("the generic profile", () => {
     assert.deepEqual(clusterSelector.matchLabels, only(objects, "Cluster").metadata.labels);
     assert.deepEqual(resources, [{ kind: "ConfigMap", name: "acme-storage" }]);
     assert.equal(valuesOf(objects, "vsnap-crd").controller.volumeSnapshotClasses[0].driver, "csi.kubevirt.io");
+  });
+
+  it("refuses Cozystack's OIDC", () => {
+    refuses(fleet({ oidc: { mode: "System" } }), "tenants[0].oidc.mode", /Keycloak.*CustomConfig/);
   });
 
   it("refuses the monitoring agents, with the reason alone", () => {

@@ -1,45 +1,16 @@
 import assert from "node:assert/strict";
 import { charts } from "../../../components/addons/charts";
-import { mirroredRegistries, redirectImage } from "../../../components/platform/air-gap";
+import { airGapHosts, mirroredRegistries, redirectImage } from "../../../components/platform/air-gap";
 import { builtFrom } from "../../../components/pool/built-from";
 import { templateNames } from "../../../components/pool/templates";
-import { publicHosts } from "../../../policy/air-gap";
 import { fleetOf, goldenNamed, only, poolFleet, refuses, render, resolved, schematicID } from "../../support/fleets";
-import { airGap, generic, machineConfig, portableAddons, proxmoxTenant } from "../substrate/samples";
+import { airGap, generic, machineConfig, portableAddons } from "../substrate/samples";
 
 const { registry } = airGap;
 const behindGap = (more = {}) => ({ platform: { airGap, ...more } });
 const poolOf = (fleet) => resolved(fleet).tenants[0].tenant.pools[0];
 
 describe("an air gap", () => {
-  const nodeGroups = { cloned: {}, imported: { osImage: { factory: {} }, talos: { registryMirrors: {} } } };
-  const onProxmox = proxmoxTenant({
-    addons: { ...portableAddons, ingressNginx: { enabled: true, exposeMethod: "LoadBalancer" } },
-  });
-  const fleets = {
-    cozystack: [{ nodeGroups, addons: { ...portableAddons, monitoringAgents: { enabled: true } } }, {}],
-    generic: [{ nodeGroups, addons: portableAddons }, generic],
-    "generic with an older Talos and Kubernetes": [
-      { nodeGroups, version: "v1.33", talos: { version: "v1.11.6" } },
-      generic,
-    ],
-    "cozystack with Proxmox": [onProxmox, {}],
-    "generic with Proxmox": [onProxmox, generic],
-  };
-  for (const [title, [tenant, platform]] of Object.entries(fleets)) {
-    it(`leaves the policy no public host to find on ${title}`, () => {
-      const found = (more) =>
-        render(fleetOf(tenant, { platform: { ...platform, ...more }, catalog: {} })).flatMap((object) =>
-          publicHosts(object).map(({ host, place }) => `${host} in ${object.kind} at ${place}`),
-        );
-      assert.deepEqual(found({ airGap }), []);
-      const without = found({}).join("\n");
-      for (const host of ["ghcr.io", "docker.io", "registry.k8s.io", "factory.talos.dev"])
-        assert.ok(without.includes(host), host);
-      assert.equal(without.includes("helm.cilium.io in HelmRepository"), platform === generic);
-    });
-  }
-
   it("keeps an image's origin, tag and digest in its new name", () => {
     const digest = `@sha256:${"a".repeat(64)}`;
     const moved = {
@@ -64,6 +35,15 @@ describe("an air gap", () => {
     const imageFactoryURL = "https://factory.example.test/beta";
     const { url } = poolOf(poolFleet({ talos: { imageFactoryURL } }, behindGap())).machine.download;
     assert.ok(url.startsWith(`${imageFactoryURL}/image/`));
+  });
+
+  it("knows its own hosts", () => {
+    assert.deepEqual(airGapHosts({ ...airGap, timeServers: ["ntp.acme.org", "2001:DB8::1"] }), [
+      "registry.example.test:5000",
+      "factory.example.test",
+      "ntp.acme.org",
+      "[2001:db8::1]",
+    ]);
   });
 
   it("redirects the control plane, the charts, the goldens and a tenant's own images", () => {

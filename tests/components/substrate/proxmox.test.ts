@@ -271,6 +271,19 @@ describe("a tenant on Proxmox", () => {
     assert.match(message, /7 workers, and only 6/);
   });
 
+  it("is warned when it has some of another tenant's addresses on the same network", () => {
+    function beside(addresses, network = {}) {
+      const both = fleet();
+      const second = proxmoxTenant({ proxmox: { ipv4Config: { addresses } } }, { proxmox: { network } });
+      both.tenants.push({ name: "on-kubevirt", namespace: "other" }, { name: "beta", namespace: "other", ...second });
+      return check(both).problems;
+    }
+    const [{ severity, path, message }, ...rest] = beside(["10.0.0.100-10.0.0.120", "10.0.0.50-10.0.0.60"]);
+    assert.deepEqual([severity, path, rest], ["warning", "tenants[2].proxmox.ipv4Config.addresses[1]", []]);
+    assert.match(message, /tenant tenant-acme\/acme on vmbr0/);
+    assert.deepEqual([beside(["10.0.0.51-10.0.0.70"]), beside(["10.0.0.0/24"], { vlan: 7 })], [[], []]);
+  });
+
   it("is warned that nothing serves its ingress's load balancer", () => {
     const { problems } = check(fleet({ addons: { ingressNginx: { enabled: true, exposeMethod: "LoadBalancer" } } }));
     assert.deepEqual(

@@ -1,7 +1,7 @@
 /** Fleets' parts for the generic profile, Proxmox and the air gap. */
 import { loadAll } from "js-yaml";
 import { deepMerge } from "../../../components/values/data";
-import { only } from "../../support/fleets";
+import { fleetOf, only } from "../../support/fleets";
 
 export const generic = { profile: "generic", dataStore: "default" };
 
@@ -45,6 +45,33 @@ export const proxmoxTenant = (more = {}, pool = {}) =>
     },
     more,
   );
+
+/** Every addon that a profile and a substrate can run together. */
+export const everyAddon = (profile, substrate) => ({
+  ...portableAddons,
+  ...(substrate === "proxmox" && { ingressNginx: { enabled: true, exposeMethod: "LoadBalancer" } }),
+  ...(substrate === "kubevirt" && profile === "cozystack" && on("monitoringAgents")),
+});
+
+/** Each profile on each API version and substrate. `fleet` takes more keys for its pool `md0`, tenant and platform. */
+export const combinations = ["cozystack", "generic"].flatMap((profile) =>
+  ["v1beta1", "v1beta2"].flatMap((clusterApiVersion) =>
+    ["kubevirt", "proxmox"].map((substrate) => ({
+      title: `${profile}, ${clusterApiVersion} and ${substrate}`,
+      profile,
+      clusterApiVersion,
+      substrate,
+      fleet: ({ pool = {}, tenant = {}, platform = {} } = {}) =>
+        fleetOf(
+          substrate === "proxmox" ? proxmoxTenant(tenant, pool) : deepMerge({ nodeGroups: { md0: pool } }, tenant),
+          {
+            platform: { profile, clusterApiVersion, ...platform },
+            catalog: {},
+          },
+        ),
+    })),
+  ),
+);
 
 /** The objects that the storage set of the tenant `acme` applies inside it. */
 export const storageInside = (objects) => loadAll(only(objects, "ConfigMap", "acme-storage").data["objects.yaml"]);
