@@ -5,7 +5,8 @@ import { Command } from "commander";
 /** In the order of `--help`. */
 const groups: Record<string, readonly string[]> = {
   "Fleet files, with no cluster:": [
-    "validate", //
+    "init", //
+    "validate",
     "render",
     "schema",
     "mirror-list",
