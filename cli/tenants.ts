@@ -7,5 +7,7 @@ export function matchTenants(ids: readonly string[], given: string): string[] {
   const found = ids.filter((id) => id === given || id.split("/")[1] === given);
   if (found.length > 0) return found;
   const guess = ids.length > 0 && nearest(given, given.includes("/") ? [...ids] : ids.map((id) => id.split("/")[1]!));
-  throw new CannotRun(`There is no tenant ${show(given)}. ${guess ? `The nearest is ${guess}.` : "The cluster has none."}`);
+  throw new CannotRun(
+    `There is no tenant ${show(given)}. ${guess ? `The nearest is ${guess}.` : "The cluster has none."}`,
+  );
 }

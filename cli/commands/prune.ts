@@ -19,7 +19,9 @@ export function register(program: Command): void {
       const live = openCluster(options);
       const target = stack ? openStack({ stack, cwd }) : undefined;
       if (target && options.context && options.context !== target.context) {
-        throw new CannotRun(`Stack ${stack} is on ${target.context}, and its catalog says nothing of ${options.context}. Give one of them.`);
+        throw new CannotRun(
+          `Stack ${stack} is on ${target.context}, and its catalog says nothing of ${options.context}. Give one of them.`,
+        );
       }
       const verb = dryRun ? "Would remove" : "Removed";
       const say = options.json ? console.error : console.log;
@@ -41,6 +43,9 @@ export function register(program: Command): void {
         kept: kept.map(({ objects, ...verdict }) => verdict),
         absent,
       };
-      finish({ findings: names.length > 0 && kept.length > 0, json, text: () => lines.map(printable).join("\n") }, options);
+      finish(
+        { findings: names.length > 0 && kept.length > 0, json, text: () => lines.map(printable).join("\n") },
+        options,
+      );
     });
 }

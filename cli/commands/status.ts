@@ -23,11 +23,14 @@ function declaredTenants({ stack, cwd = ".", context, namespace }: Options): Ten
   if (!target || (context && context !== target.context)) return [];
   try {
     const tenants = loadFleet(target.fleetPath).fleet?.tenants.map(({ tenant }) => tenant);
-    if (tenants) return tenants.filter(({ controlPlane }) => !namespace || controlPlane.cluster.namespace === namespace);
+    if (tenants)
+      return tenants.filter(({ controlPlane }) => !namespace || controlPlane.cluster.namespace === namespace);
   } catch (error) {
     if (!(error instanceof UnreadableFleet)) throw error;
   }
-  console.error(`warning: The fleet does not load, so only what exists is shown. Run: talos-fleet validate ${target.fleetPath}`);
+  console.error(
+    `warning: The fleet does not load, so only what exists is shown. Run: talos-fleet validate ${target.fleetPath}`,
+  );
   return [];
 }
 
@@ -39,7 +42,10 @@ export function register(program: Command): void {
     .option("--patience <duration>", "how long a step may be under way before it counts as broken", "10m")
     .action(async (only: string[], options: Options) => {
       const { patience, namespace } = options;
-      const problems = { patience: durationOrZero(patience), namespace: namespace === undefined ? undefined : dnsLabel(namespace) };
+      const problems = {
+        patience: durationOrZero(patience),
+        namespace: namespace === undefined ? undefined : dnsLabel(namespace),
+      };
       for (const [name, problem] of Object.entries(problems)) if (problem) throw new CannotRun(`--${name}: ${problem}`);
 
       const cluster = new Inventory(openCluster(options));

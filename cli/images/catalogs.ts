@@ -70,9 +70,11 @@ export function withStack(target: StackTarget): CatalogCheck {
     if (ownerOf(golden) !== identity) return withoutStack(golden);
     const { files, state } = (known ??= read());
     const holders = files.filter(({ goldens }) => goldens?.includes(addressText(golden))).map(({ name }) => name);
-    if (holders.length > 0) return `It is in the catalog of ${holders.join(" and ")}. Drop the entry and apply that first.`;
+    if (holders.length > 0)
+      return `It is in the catalog of ${holders.join(" and ")}. Drop the entry and apply that first.`;
     const unread = files.find(({ goldens }) => !goldens);
-    if (unread) return `The config or the fleet of ${unread.name} does not load, and its catalog may hold it. Mend that first.`;
+    if (unread)
+      return `The config or the fleet of ${unread.name} does not load, and its catalog may hold it. Mend that first.`;
     return stateReason(state, golden, `stack ${target.stack}`);
   };
 }

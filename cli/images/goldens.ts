@@ -25,7 +25,11 @@ export function goldensOf({ volumes, grants }: Holdings, users: Users): LiveGold
   const prefix = cloneGrantName("");
   const grantedBy = ({ metadata: { namespace, name } }: LiveObject) => ({ namespace, name: name.slice(prefix.length) });
   const own = grants.filter(({ metadata }) => metadata.name.startsWith(prefix));
-  const addresses = [...volumes.filter(isGolden).map(({ metadata }) => metadata), ...own.map(grantedBy), ...users.sources()];
+  const addresses = [
+    ...volumes.filter(isGolden).map(({ metadata }) => metadata),
+    ...own.map(grantedBy),
+    ...users.sources(),
+  ];
   const byId = new Map(volumes.map((volume) => [idOf(volume), volume]));
   return sortedEntries(Object.fromEntries(addresses.map((address) => [addressText(address), address]))).map(
     ([id, { namespace, name }]) => ({

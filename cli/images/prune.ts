@@ -28,7 +28,10 @@ const answersTo = (address: Address, name: string) => name === address.name || n
 async function remove(live: LiveCluster, verdict: Verdict): Promise<Verdict> {
   for (const object of verdict.objects) {
     if (object.metadata.deletionTimestamp || (await live.deleteIfUnchanged(object))) continue;
-    return { ...verdict, reason: `Its ${object.kind} changed just now, so it may be wanted again. Run prune once more.` };
+    return {
+      ...verdict,
+      reason: `Its ${object.kind} changed just now, so it may be wanted again. Run prune once more.`,
+    };
   }
   return verdict;
 }
@@ -51,9 +54,11 @@ export async function prune(live: LiveCluster, { names, dryRun, inCatalog, onRem
   };
 
   const before = await readHoldings(cluster);
-  const holdsAskedGolden = ({ objects }: Verdict) => objects.flatMap(disksOf).some((disk) => disk.source && isAsked(disk.source));
+  const holdsAskedGolden = ({ objects }: Verdict) =>
+    objects.flatMap(disksOf).some((disk) => disk.source && isAsked(disk.source));
   // Unless it is asked for by name, a template that a pool is on, or that is not ours, is not worth a line.
-  const isLeftOver = ({ users, objects }: Verdict) => stackOf(objects[0]) && users.every(({ kind }) => kind === "MachineSet");
+  const isLeftOver = ({ users, objects }: Verdict) =>
+    stackOf(objects[0]) && users.every(({ kind }) => kind === "MachineSet");
   const templates = await carryOut(
     judgeTemplates(before).filter((verdict) =>
       names.length === 0 ? isLeftOver(verdict) : isAsked(verdict) || (!verdict.reason && holdsAskedGolden(verdict)),

@@ -79,7 +79,10 @@ const referenceTo = ({ kind, metadata }: LiveObject): Reference => ({ kind, ...m
 const workers = (set: LiveObject) => Number(dig(set, "spec", "replicas") ?? 0);
 
 const poolUser = (deployment: LiveObject) =>
-  asUser(deployment, workers(deployment) === 0 ? "a pool at zero" : `a pool of ${counted(workers(deployment), "worker")}`);
+  asUser(
+    deployment,
+    workers(deployment) === 0 ? "a pool at zero" : `a pool of ${counted(workers(deployment), "worker")}`,
+  );
 
 /** The pools, and the MachineSets that they have left behind, by the templates that they name. */
 function templateUses({ deployments, sets }: Holdings): [Reference, User][] {

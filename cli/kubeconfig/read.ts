@@ -45,7 +45,9 @@ export function rebuild(text: string, tenant: ClusterRef, server?: string): Data
     server: server ?? field("cluster", "server"),
     "certificate-authority-data": field("cluster", "certificate-authority-data"),
   };
-  const user = Object.fromEntries(["client-certificate-data", "client-key-data"].map((key) => [key, field("user", key)]));
+  const user = Object.fromEntries(
+    ["client-certificate-data", "client-key-data"].map((key) => [key, field("user", key)]),
+  );
   if (Object.values({ ...cluster, ...user }).some((value) => !value)) return undefined;
   const name = tenantId(tenant);
   // Kamaji's certificate covers loopback and the Service's names, and no other address that leads there.

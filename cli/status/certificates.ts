@@ -11,7 +11,13 @@ import type { Snapshot } from "./snapshot";
 const overdueDays = 29;
 
 /** @param subject Starts a sentence. */
-export function expiry(clock: Clock, subject: string, end: string, days: number, remedy: string): Diagnosis | undefined {
+export function expiry(
+  clock: Clock,
+  subject: string,
+  end: string,
+  days: number,
+  remedy: string,
+): Diagnosis | undefined {
   const left = clock.daysUntil(end);
   if (!(left < days)) return undefined;
   const date = new Date(end).toISOString().slice(0, 10);
@@ -27,7 +33,9 @@ function diagnoseCertificate({ clock }: Snapshot, certificate: LiveObject): Diag
   const since = ready?.lastTransitionTime ?? certificate.metadata.creationTimestamp;
   return first([
     expiry(clock, title, digText(certificate, "status", "notAfter") ?? "", overdueDays, remedy),
-    ready?.status === "True" ? undefined : clock.pending(since, "certificate", `${title} is not issued${quoted(ready)}`, remedy),
+    ready?.status === "True"
+      ? undefined
+      : clock.pending(since, "certificate", `${title} is not issued${quoted(ready)}`, remedy),
   ]);
 }
 

@@ -33,12 +33,15 @@ const podsRemedy = ({ metadata }: LiveObject) =>
 async function diagnoseUnready(snapshot: Snapshot, plane: LiveObject): Promise<Diagnosis> {
   const store = await dataStoreProblem(snapshot, digText(plane, "spec", "dataStoreName"));
   if (store) return broken(link, `The control plane cannot run: ${store}.`, "Create or mend the DataStore.");
-  const started = dig(plane, "status", "initialized") ?? dig(plane, "status", "initialization", "controlPlaneInitialized");
+  const started =
+    dig(plane, "status", "initialized") ?? dig(plane, "status", "initialization", "controlPlaneInitialized");
   const why = quoted(conditionOf(plane, "KamajiControlPlaneIsReady"));
   if (started === true) return broken(link, `The control plane is no longer ready${why}`, podsRemedy(plane));
   const inner = snapshot.find("TenantControlPlane", plane.metadata);
   const lacksAddress =
-    inner && digText(plane, "spec", "network", "serviceType") === "LoadBalancer" && !dig(inner, "status", "controlPlaneEndpoint");
+    inner &&
+    digText(plane, "spec", "network", "serviceType") === "LoadBalancer" &&
+    !dig(inner, "status", "controlPlaneEndpoint");
   const remedy = snapshot.lacks("TenantControlPlane", plane.metadata)
     ? `Check that the Kamaji provider runs, and see: ${describeCommand(plane)}`
     : lacksAddress

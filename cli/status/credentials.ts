@@ -76,18 +76,32 @@ export function diagnoseConfig(snapshot: Snapshot, tenant: ClusterRef, config: u
     .filter((field) => field("usage-bootstrap-authentication") === "true")
     .map((field) => `${field("token-id")}.${field("token-secret")}`);
   if (secret(names.bootstrapTokens) && !valid.includes(digText(config, "cluster", "token") ?? "")) {
-    return broken("token", "New workers get a bootstrap token that is revoked, or was never sent to the tenant.", remedy);
+    return broken(
+      "token",
+      "New workers get a bootstrap token that is revoked, or was never sent to the tenant.",
+      remedy,
+    );
   }
   return first(
     authorities.map(({ title, section }) => {
       const end = certificateOf(digText(config, section, "ca", "crt"))?.validTo ?? "";
-      return expiry(snapshot.clock, `The workers' copy of the ${title}`, end, rollNoticeDays, `Wait for its renewal. ${restamp}`);
+      return expiry(
+        snapshot.clock,
+        `The workers' copy of the ${title}`,
+        end,
+        rollNoticeDays,
+        `Wait for its renewal. ${restamp}`,
+      );
     }),
   );
 }
 
 /** For a VM that runs and does not join. It reads the CAs' Secrets, which a healthy pool gives no cause to. */
-export async function diagnoseTrust(snapshot: Snapshot, tenant: ClusterRef, config: unknown): Promise<Diagnosis | undefined> {
+export async function diagnoseTrust(
+  snapshot: Snapshot,
+  tenant: ClusterRef,
+  config: unknown,
+): Promise<Diagnosis | undefined> {
   if (!config) return undefined;
   for (const { title, section, secret } of authorities) {
     const found = await snapshot.fetch("Secret", { ...tenant, name: secretNames(tenant)[secret] });

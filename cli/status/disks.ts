@@ -19,7 +19,11 @@ export async function diagnoseGolden(snapshot: Snapshot, golden: Address): Promi
   if (state === "ready") return undefined;
   const message = `Golden ${addressText(golden)} ${summary}, so no worker can be cloned from it.`;
   if (!volume || state === "missing") {
-    return broken("golden", message, "Apply the stack that owns the catalog, with --refresh if it was deleted by hand.");
+    return broken(
+      "golden",
+      message,
+      "Apply the stack that owns the catalog, with --refresh if it was deleted by hand.",
+    );
   }
   if (state === "importing") {
     const remedy = `If its progress stands still, see: ${describeCommand(volume)}`;
@@ -42,7 +46,8 @@ async function cloneObstacle(snapshot: Snapshot, vm: LiveObject, disk: Disk, sou
     cluster.once(["mayClone", namespace, source], () => mayClone(cluster.live, namespace, source)),
   );
   if (allowed === false) {
-    const remedy = "Add the namespace to catalog.cloneNamespaces. If the grant was deleted by hand, run `pulumi up --refresh`.";
+    const remedy =
+      "Add the namespace to catalog.cloneNamespaces. If the grant was deleted by hand, run `pulumi up --refresh`.";
     return broken("clone", `VMs in ${namespace} may not clone ${addressText(source)}.`, remedy);
   }
   const capacity = capacityOf(await snapshot.fetch("PersistentVolumeClaim", source));
@@ -62,7 +67,12 @@ async function diagnoseDisk(snapshot: Snapshot, vm: LiveObject, disk: Disk): Pro
   const look = `See: ${describeCommand(volume)}`;
   if (disk.source) {
     const message = `The clone ${idOf(volume)} is not finished (${phase})${quoted(conditionOf(volume, "Running", "Bound"))}`;
-    return snapshot.clock.pending(creationTimestamp, "clone", message, `Check the StorageClass and its free space. ${look}`);
+    return snapshot.clock.pending(
+      creationTimestamp,
+      "clone",
+      message,
+      `Check the StorageClass and its free space. ${look}`,
+    );
   }
   const { state, summary } = importState(volume);
   const message = `The disk ${idOf(volume)} ${summary}.`;

@@ -7,10 +7,12 @@ import { some } from "../lists";
 import { type Diagnosis, notice, restoreRemedy } from "./diagnosis";
 
 /** Managers are named after their programs, and most controllers' program is `manager`. Helm wrote adopted objects. */
-const controllers = /^(manager|helm|capi-.*|cert-manager.*|cluster-autoscaler|before-first-apply|.*-(manager|controller|operator))$/;
+const controllers =
+  /^(manager|helm|capi-.*|cert-manager.*|cluster-autoscaler|before-first-apply|.*-(manager|controller|operator))$/;
 
 /** Any tool may add labels and annotations. Only these change what talos-fleet or Cluster API does. */
-const steeringKey = /^(talos-fleet|cluster\.x-k8s\.io|capacity\.cluster-autoscaler\.kubernetes\.io|kamaji\.clastix\.io)\//;
+const steeringKey =
+  /^(talos-fleet|cluster\.x-k8s\.io|capacity\.cluster-autoscaler\.kubernetes\.io|kamaji\.clastix\.io)\//;
 
 /** Their specs cannot be edited, so another writer there is whoever made an adopted one. */
 const immutable = ["DataVolume", "KubevirtMachineTemplate", "TalosConfigTemplate"];
@@ -48,7 +50,8 @@ function contradictions(object: LiveObject): string[] {
   return [
     stated && stated !== version && `its version is ${version}, and its workers are built for ${stated}`,
     !(min && max) && "a bound of the autoscaler was removed",
-    (replicas < Number(min) || replicas > Number(max)) && `it is scaled to ${replicas}, outside its bounds of ${min} to ${max}`,
+    (replicas < Number(min) || replicas > Number(max)) &&
+      `it is scaled to ${replicas}, outside its bounds of ${min} to ${max}`,
   ].filter((found) => typeof found === "string");
 }
 

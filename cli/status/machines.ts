@@ -49,10 +49,19 @@ const stages = {
     if (config && made?.reason === "DataSecretGenerationFailed") {
       // The lines after the first quote the config.
       const message = `The Talos bootstrap provider refused the config of ${title}${quoted({ message: made.message?.split("\n")[0] })}`;
-      return broken("machine", message, `It may be older than the pool's Talos version. See: ${describeCommand(config)}`);
+      return broken(
+        "machine",
+        message,
+        `It may be older than the pool's Talos version. See: ${describeCommand(config)}`,
+      );
     }
     const remedy = `Check that the Talos bootstrap provider runs, and see: ${describeCommand(machine)}`;
-    return snapshot.clock.pending(machine.metadata.creationTimestamp, "machine", `There is no config yet for ${title}.`, remedy);
+    return snapshot.clock.pending(
+      machine.metadata.creationTimestamp,
+      "machine",
+      `There is no config yet for ${title}.`,
+      remedy,
+    );
   },
 
   async unstarted({ snapshot, machine, title }: Case) {
@@ -88,7 +97,12 @@ const stages = {
 
   leaving({ snapshot, machine, title }: Case) {
     const message = `The deletion of ${title} is not finished${quoted(conditionOf(machine, "Deleting"))}`;
-    return snapshot.clock.pending(machine.metadata.deletionTimestamp, "machine", message, `See: ${describeCommand(machine)}`);
+    return snapshot.clock.pending(
+      machine.metadata.deletionTimestamp,
+      "machine",
+      message,
+      `See: ${describeCommand(machine)}`,
+    );
   },
 };
 
@@ -96,7 +110,9 @@ function stageOf(machine: LiveObject): keyof typeof stages | undefined {
   if (machine.metadata.deletionTimestamp) return drainOf(machine) ? "draining" : "leaving";
   if (dig(machine, "status", "nodeRef")) return nodeReadiness(machine)?.status === "True" ? undefined : "unready";
   if (!dig(machine, "spec", "bootstrap", "dataSecretName")) return "unconfigured";
-  const started = dig(machine, "status", "infrastructureReady") ?? dig(machine, "status", "initialization", "infrastructureProvisioned");
+  const started =
+    dig(machine, "status", "infrastructureReady") ??
+    dig(machine, "status", "initialization", "infrastructureProvisioned");
   return started === true ? "unjoined" : "unstarted";
 }
 

@@ -32,7 +32,8 @@ export interface PoolFacts {
 
 export function poolFacts(deployment: LiveObject): PoolFacts {
   const { annotations = {}, labels = {}, generation = 0, deletionTimestamp } = deployment.metadata;
-  const count = (...fields: string[]) => Number(fields.map((field) => dig(deployment, "status", field)).find((n) => n !== undefined) ?? 0);
+  const count = (...fields: string[]) =>
+    Number(fields.map((field) => dig(deployment, "status", field)).find((n) => n !== undefined) ?? 0);
   const bound = (key: string) => (/^\d+$/.test(annotations[key] ?? "") ? Number(annotations[key]) : undefined);
   const workers = {
     desired: Number(dig(deployment, "spec", "replicas") ?? 0),
@@ -45,7 +46,9 @@ export function poolFacts(deployment: LiveObject): PoolFacts {
     if (dig(deployment, "spec", "paused") === true) return "paused";
     if (workers.upToDate < workers.current) return "rolling";
     const counts = [workers.current, count("availableReplicas")];
-    return count("observedGeneration") >= generation && counts.every((n) => n === workers.desired) ? "complete" : "scaling";
+    return count("observedGeneration") >= generation && counts.every((n) => n === workers.desired)
+      ? "complete"
+      : "scaling";
   };
   return {
     name: labels[keys.pool] ?? deployment.metadata.name,
@@ -63,7 +66,9 @@ function diagnoseHold(snapshot: Snapshot, deployment: LiveObject): Diagnosis | u
   const { rollout, workers } = poolFacts(deployment);
   if (rollout === "complete") return undefined;
   const type = { rolling: "RollingOut", deleting: "Deleting" }[rollout as string] ?? "ScalingUp";
-  const active = [conditionOf(deployment, "ScalingUp"), conditionOf(deployment, type)].find((it) => it?.status === "True");
+  const active = [conditionOf(deployment, "ScalingUp"), conditionOf(deployment, type)].find(
+    (it) => it?.status === "True",
+  );
   const message = `The pool is ${rollout}, with ${workers.upToDate} of ${counted(workers.desired, "worker")} up to date${quoted(active)}`;
   const since = active?.lastTransitionTime ?? deployment.metadata.deletionTimestamp ?? lastApplied(deployment);
   // A long roll passes through moments with no Machine under way. It is held only if none has come for a while.
@@ -82,7 +87,10 @@ function machinesOf(snapshot: Snapshot, deployment: LiveObject): LiveObject[] {
 function withHealing(snapshot: Snapshot, deployment: LiveObject, diagnosis: Diagnosis | undefined) {
   const allowed = conditionOf(snapshot.find("MachineHealthCheck", deployment.metadata), "RemediationAllowed");
   if (!diagnosis || allowed?.status !== "False") return diagnosis;
-  return { ...diagnosis, message: `${diagnosis.message} Healing has stopped, as more than maxUnhealthy are unhealthy.` };
+  return {
+    ...diagnosis,
+    message: `${diagnosis.message} Healing has stopped, as more than maxUnhealthy are unhealthy.`,
+  };
 }
 
 /**
@@ -107,10 +115,18 @@ export async function diagnosePool(
   const all = [
     golden && (await diagnoseGolden(snapshot, golden)),
     diagnoseConfig(snapshot, tenant, config),
-    absent && broken("machine", `${absent.kind} ${addressText(absent)} does not exist, so no worker can be made.`, restoreRemedy),
+    absent &&
+      broken(
+        "machine",
+        `${absent.kind} ${addressText(absent)} does not exist, so no worker can be made.`,
+        restoreRemedy,
+      ),
     unwell && shared,
     unwell,
-    await diagnoseCopies(snapshot, machines.flatMap((machine) => vmOf(snapshot, machine) ?? [])),
+    await diagnoseCopies(
+      snapshot,
+      machines.flatMap((machine) => vmOf(snapshot, machine) ?? []),
+    ),
   ].filter((diagnosis) => diagnosis !== undefined);
   const cause = first(all.filter(({ severity }) => severity !== "warning"));
   return [...(cause ? [cause] : []), ...all.filter(({ severity }) => severity === "warning")];

@@ -76,11 +76,13 @@ async function absentPool(snapshot: Snapshot, pool: Pool, shared: Diagnosis | un
 
 /** What stands between every one of the tenant's workers and its API. */
 async function diagnoseShared(snapshot: Snapshot, tenant: ClusterRef, cluster: LiveObject | undefined) {
-  if (!cluster || cluster.metadata.deletionTimestamp) return { cause: await diagnoseTeardown(snapshot, tenant), rest: [] };
+  if (!cluster || cluster.metadata.deletionTimestamp)
+    return { cause: await diagnoseTeardown(snapshot, tenant), rest: [] };
   const certificates = defined(diagnoseCertificates(snapshot, tenant));
   const cause = first([
     ...certificates.filter(({ severity }) => severity !== "warning"),
-    (await diagnoseControlPlane(snapshot, cluster)) ?? (stackOf(cluster) ? diagnoseDelivery(snapshot, tenant, cluster) : undefined),
+    (await diagnoseControlPlane(snapshot, cluster)) ??
+      (stackOf(cluster) ? diagnoseDelivery(snapshot, tenant, cluster) : undefined),
   ]);
   return { cause, rest: certificates.filter((diagnosis) => diagnosis !== cause) };
 }
@@ -91,16 +93,26 @@ async function describeTenant(snapshot: Snapshot, id: string, declared: Tenant |
   const cluster = snapshot.find("Cluster", tenant);
   const { cause, rest } = await diagnoseShared(snapshot, tenant, cluster);
   const editsOf = (pool: string | undefined) =>
-    defined(snapshot.of(tenant).filter(({ metadata }) => metadata.labels?.[keys.pool] === pool).map(diagnoseEdits));
+    defined(
+      snapshot
+        .of(tenant)
+        .filter(({ metadata }) => metadata.labels?.[keys.pool] === pool)
+        .map(diagnoseEdits),
+    );
 
   const deployments = snapshot.of(tenant, "MachineDeployment");
   const isLive = (pool: Pool) => deployments.some((deployment) => poolFacts(deployment).name === pool.name);
   const pools = await Promise.all([
     ...deployments.map(async (deployment) => {
       const facts = poolFacts(deployment);
-      return { facts, diagnoses: [...(await diagnosePool(snapshot, tenant, deployment, cause)), ...editsOf(facts.name)] };
+      return {
+        facts,
+        diagnoses: [...(await diagnosePool(snapshot, tenant, deployment, cause)), ...editsOf(facts.name)],
+      };
     }),
-    ...(declared?.pools ?? []).filter((pool) => !isLive(pool)).map((pool) => absentPool(snapshot, pool, cause, !cluster)),
+    ...(declared?.pools ?? [])
+      .filter((pool) => !isLive(pool))
+      .map((pool) => absentPool(snapshot, pool, cause, !cluster)),
   ]);
 
   const absent = declared && !cluster ? notApplied("tenant") : undefined;
@@ -118,7 +130,10 @@ async function describeTenant(snapshot: Snapshot, id: string, declared: Tenant |
     version: running,
     wantedVersion: wanted,
     ...healthOf(problems),
-    pools: pools.map(({ facts, diagnoses }) => ({ ...facts, ...healthOf(cluster ? diagnoses : [...diagnoses, ...own]) })),
+    pools: pools.map(({ facts, diagnoses }) => ({
+      ...facts,
+      ...healthOf(cluster ? diagnoses : [...diagnoses, ...own]),
+    })),
   };
   return cluster || problems.length > 0 ? { status, problems } : undefined;
 }

@@ -8,7 +8,8 @@ import { dataStoreProblem } from "./control-plane";
 import { describeCommand, type Diagnosis, first, quoted } from "./diagnosis";
 import type { Snapshot } from "./snapshot";
 
-const heldBy = ({ metadata }: LiveObject) => `is being deleted, and is held by ${metadata.finalizers?.join(", ") ?? "its dependents"}`;
+const heldBy = ({ metadata }: LiveObject) =>
+  `is being deleted, and is held by ${metadata.finalizers?.join(", ") ?? "its dependents"}`;
 
 export function diagnoseAddons(snapshot: Snapshot, tenant: ClusterRef): Diagnosis | undefined {
   // Most addons cannot become ready in a tenant that has no Node to run them.
@@ -23,7 +24,8 @@ export function diagnoseAddons(snapshot: Snapshot, tenant: ClusterRef): Diagnosi
       return snapshot.clock.pending(deletionTimestamp, "addon", message, object.kind === "HelmRelease" ? remedy : look);
     }
     const state = conditionOf(object, "Ready", "Available");
-    const since = object.kind === "HelmRelease" ? firstWorker && [creationTimestamp, firstWorker].sort()[1] : creationTimestamp;
+    const since =
+      object.kind === "HelmRelease" ? firstWorker && [creationTimestamp, firstWorker].sort()[1] : creationTimestamp;
     if (state?.status !== "False" || !since) return undefined;
     return snapshot.clock.pending(since, "addon", `${titleOf(object)} is not ready${quoted(state)}`, look);
   };
@@ -42,7 +44,12 @@ export async function diagnoseTeardown(snapshot: Snapshot, tenant: ClusterRef): 
     const remedy = store
       ? `${store}. Restore it, so that Kamaji can erase the tenant's data.`
       : "Read Kamaji's log. Clearing the finalizer by hand would leave the tenant's data in the DataStore.";
-    return clock.pending(inner.metadata.deletionTimestamp, "control-plane", `${titleOf(inner)} ${heldBy(inner)}.`, remedy);
+    return clock.pending(
+      inner.metadata.deletionTimestamp,
+      "control-plane",
+      `${titleOf(inner)} ${heldBy(inner)}.`,
+      remedy,
+    );
   }
   const cluster = snapshot.find("Cluster", tenant);
   if (cluster) {
@@ -50,7 +57,9 @@ export async function diagnoseTeardown(snapshot: Snapshot, tenant: ClusterRef): 
     return clock.pending(cluster.metadata.deletionTimestamp, "teardown", message, `See: ${describeCommand(cluster)}`);
   }
   // A new tenant has its Secrets and certificates before its Cluster, but none of these.
-  const orphans = ["MachineDeployment", "KamajiControlPlane", "TenantControlPlane"].flatMap((kind) => snapshot.of(tenant, kind));
+  const orphans = ["MachineDeployment", "KamajiControlPlane", "TenantControlPlane"].flatMap((kind) =>
+    snapshot.of(tenant, kind),
+  );
   if (!orphans[0]) return undefined;
   const message = `The Cluster is gone, but not ${some(orphans.map(titleOf))}.`;
   const remedy = "Run `talos-fleet up` again to finish the deletion.";

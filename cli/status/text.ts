@@ -8,7 +8,9 @@ import type { Health, Status, TenantStatus } from "./report";
 const stateText = ({ state, link }: Health) => (link ? `${state}: ${link}` : state);
 
 const rolloutText = ({ rollout, workers }: PoolFacts) =>
-  rollout === "rolling" ? `${workers.upToDate}/${workers.desired} new, ${workers.current - workers.upToDate} old` : rollout;
+  rollout === "rolling"
+    ? `${workers.upToDate}/${workers.desired} new, ${workers.current - workers.upToDate} old`
+    : rollout;
 
 function rowsOf(tenant: TenantStatus): string[][] {
   const { version = "-", wantedVersion = version, pools } = tenant;
@@ -36,7 +38,12 @@ export function statusText({ tenants, problems, unchecked }: Status): string {
   const details = alike.flatMap((group) => {
     const [{ severity, link, message, remedy }] = group;
     const places = group.flatMap(({ tenant, pool }) => (tenant ? [pool ? `${tenant}/${pool}` : tenant] : []));
-    return ["", `${severity}: ${link}${places.length > 0 ? ` of ${some(places, 5)}` : ""}`, `  ${message}`, `  ${remedy}`];
+    return [
+      "",
+      `${severity}: ${link}${places.length > 0 ? ` of ${some(places, 5)}` : ""}`,
+      `  ${message}`,
+      `  ${remedy}`,
+    ];
   });
   const well = tenants.filter(({ state }) => state === "ok").length;
   return [
