@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { addressText } from "../../components/live/objects";
-import { withoutStack, withStack } from "../images/catalogs";
+import { withoutStack, withStack } from "../images/claims";
 import { prune } from "../images/prune";
 import type { Verdict } from "../images/verdicts";
 import { CannotRun, finish } from "../outcome";
@@ -28,7 +28,7 @@ export function register(program: Command): void {
       const { removed, kept, absent } = await prune(live, {
         names,
         dryRun,
-        inCatalog: target ? withStack(target) : withoutStack,
+        claims: target ? withStack(target) : withoutStack,
         onRemoved: (verdict) => say(printable(`${verb} ${title(verdict)}.`)),
       });
 

@@ -9,9 +9,9 @@ import { deploymentName, keys } from "../../components/values/names";
 import { asStamped } from "../stamped";
 import { checkApis, checkFields } from "./apis";
 import type { Check, Needs, Verdict } from "./check";
-import { checkCloneRights, checkGoldens } from "./goldens";
+import { checkCloneRights, checkGoldens, checkMirrorAccess } from "./goldens";
 import { checkNetwork } from "./network";
-import { checkDataStores, checkInstanceTypes, checkNamespaces, checkResolver } from "./platform";
+import { checkArchitectures, checkDataStores, checkInstanceTypes, checkNamespaces, checkResolver } from "./platform";
 import { checkCloneStrategy, checkStorageClasses } from "./storage";
 
 const clusterChecks = {
@@ -26,8 +26,10 @@ const fleetChecks = {
   ...clusterChecks,
   namespaces: checkNamespaces,
   resolver: checkResolver,
+  architectures: checkArchitectures,
   "clone-strategy": checkCloneStrategy,
   goldens: checkGoldens,
+  "mirror-access": checkMirrorAccess,
   "clone-rights": checkCloneRights,
   network: checkNetwork,
 };

@@ -1,9 +1,9 @@
-/** Whether each pool can clone its golden. */
+/** Whether each golden can be imported, and each pool can clone its golden. */
 import { capacityOf, importState, mayClone } from "../../components/catalog/health";
 import { cloneClassProblem, cloneSizeProblem } from "../../components/catalog/rules";
 import { addressText } from "../../components/live/objects";
 import type { Pool } from "../../components/pool/resolve";
-import { digText } from "../../components/values/data";
+import { dig, digText } from "../../components/values/data";
 import { groupBy, some } from "../lists";
 import { type Check, error, fault, poolTitle, warning } from "./check";
 import { classNamed } from "./storage";
@@ -35,6 +35,26 @@ export const checkGoldens: Check = async function* (cluster, needs) {
         cloneClassProblem(await classNamed(cluster, storageClass), from, catalog?.cloneCompatible ?? []),
       ];
       for (const problem of problems) if (problem) yield error(`Pool ${poolTitle(pool)}`, problem);
+    }
+  }
+};
+
+/** CDI's importer waits without end for a CA bundle or credentials that are not there. */
+export const checkMirrorAccess: Check = async function* (cluster, needs) {
+  const { catalog } = needs;
+  if (!catalog?.managed) return;
+  for (const golden of catalog.goldens) {
+    const { namespace, name, http } = golden;
+    if (!http.certConfigMap && !http.secretRef) continue;
+    if (importState(await cluster.get("DataVolume", namespace, name)).state === "ready") continue;
+    const lacking = (what: string) =>
+      fault(needs, `Golden ${addressText(golden)}`, `Its import needs ${what}. Create it.`);
+    if (http.certConfigMap && !(await cluster.get("ConfigMap", namespace, http.certConfigMap))) {
+      yield lacking(`the ConfigMap ${namespace}/${http.certConfigMap} with the mirror's CA bundle`);
+    }
+    const secret = http.secretRef && (await cluster.get("Secret", namespace, http.secretRef));
+    if (http.secretRef && !(dig(secret, "data", "accessKeyId") && dig(secret, "data", "secretKey"))) {
+      yield lacking(`the Secret ${namespace}/${http.secretRef} with the keys accessKeyId and secretKey`);
     }
   }
 };

@@ -1,4 +1,4 @@
-/** What the platform must have in place before a tenant: namespaces, a DataStore, a resolver and instance types. */
+/** What the platform must have in place before a tenant: namespaces, a DataStore, a resolver, hosts and instance types. */
 import Big from "big.js";
 import type { LiveObject } from "../../components/live/cluster";
 import { vmSpecOf } from "../../components/live/objects";
@@ -43,6 +43,19 @@ export const checkResolver: Check = async function* (cluster, { tenants }) {
   );
   if (!asks || (await cluster.get("Service", "kube-system", "kube-dns"))) return;
   yield error("Service kube-system/kube-dns", "It does not exist. Set platform.resolver to the cluster's DNS address.");
+};
+
+/** KubeVirt runs a VM only on a host of its own architecture. */
+export const checkArchitectures: Check = async function* (cluster, { pools }) {
+  const hosted = pools.filter((pool) => substrateOf(pool.cluster).workersArePods);
+  if (hosted.length === 0) return;
+  const nodes = await cluster.list("Node");
+  const present = new Set(nodes.flatMap(({ metadata }) => metadata.labels?.["kubernetes.io/arch"] ?? []));
+  for (const [arch, alike] of groupBy(hosted, ({ machine }) => machine.flavour.arch)) {
+    if (present.size === 0 || present.has(arch)) continue;
+    const found = `Every Node is ${[...present].join(" or ")}, so no VM starts for ${some(alike.map(poolTitle))}.`;
+    yield warning(`Architecture ${arch}`, `${found} Add a host, or set arch under the pool's osImage.`);
+  }
 };
 
 const sizeOf = (type: LiveObject): InstanceSize => ({

@@ -3,7 +3,7 @@ import type { Address, LiveCluster } from "../../components/live/cluster";
 import { Inventory } from "../../components/live/inventory";
 import { addressText, disksOf, stackOf } from "../../components/live/objects";
 import { CannotRun } from "../outcome";
-import type { CatalogCheck } from "./catalogs";
+import type { Claims } from "./claims";
 import { readHoldings } from "./users";
 import { judgeGoldens, judgeTemplates, type Verdict } from "./verdicts";
 
@@ -11,7 +11,7 @@ export interface PruneRequest {
   /** Each `name` or `namespace/name`. If there are none, everything. */
   readonly names: readonly string[];
   readonly dryRun: boolean;
-  readonly inCatalog: CatalogCheck;
+  readonly claims: Claims;
   /** Told of each removal at once, since a later failure would hide it. */
   readonly onRemoved: (verdict: Verdict) => void;
 }
@@ -36,7 +36,7 @@ async function remove(live: LiveCluster, verdict: Verdict): Promise<Verdict> {
   return verdict;
 }
 
-export async function prune(live: LiveCluster, { names, dryRun, inCatalog, onRemoved }: PruneRequest): Promise<Pruned> {
+export async function prune(live: LiveCluster, { names, dryRun, claims, onRemoved }: PruneRequest): Promise<Pruned> {
   const cluster = new Inventory(live);
   for (const kind of ["MachineDeployment", "MachineSet"] as const) {
     if (await cluster.served(kind)) continue;
@@ -60,7 +60,7 @@ export async function prune(live: LiveCluster, { names, dryRun, inCatalog, onRem
   const isLeftOver = ({ users, objects }: Verdict) =>
     stackOf(objects[0]) && users.every(({ kind }) => kind === "MachineSet");
   const templates = await carryOut(
-    judgeTemplates(before).filter((verdict) =>
+    judgeTemplates(before, claims).filter((verdict) =>
       names.length === 0 ? isLeftOver(verdict) : isAsked(verdict) || (!verdict.reason && holdsAskedGolden(verdict)),
     ),
   );
@@ -70,7 +70,7 @@ export async function prune(live: LiveCluster, { names, dryRun, inCatalog, onRem
     dryRun || gone.size === 0
       ? { ...before, templates: before.templates.filter((template) => !gone.has(template)) }
       : await readHoldings(new Inventory(live));
-  const goldens = await carryOut(judgeGoldens(after, inCatalog).filter(isAsked));
+  const goldens = await carryOut(judgeGoldens(after, claims).filter(isAsked));
 
   const all = [...templates, ...goldens];
   return {

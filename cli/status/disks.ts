@@ -31,7 +31,7 @@ export async function diagnoseGolden(snapshot: Snapshot, golden: Address): Promi
   }
   const remedy =
     digText(volume, "status", "phase") === "Failed"
-      ? "CDI will not try again. Delete the DataVolume, and run `pulumi up --refresh` in the stack that owns the catalog."
+      ? "CDI will not try again. Correct the checksum if it is wrong, delete the DataVolume, and run `pulumi up --refresh` in the stack that owns the catalog."
       : "Mend the source, and CDI goes on by itself. If the entry is wrong, list it again with a higher revision.";
   return broken("golden", message, remedy);
 }

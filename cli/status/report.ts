@@ -14,7 +14,7 @@ import { type Diagnosis, first, type Link, notice } from "./diagnosis";
 import { diagnoseGolden } from "./disks";
 import { diagnoseEdits } from "./hand-edits";
 import { diagnosePool, type PoolFacts, poolFacts } from "./pools";
-import { diagnoseAddons, diagnoseTeardown } from "./services";
+import { diagnoseAbsent, diagnoseAddons, diagnoseTeardown } from "./services";
 import { type Snapshot, tenantOf } from "./snapshot";
 
 export interface Health {
@@ -115,7 +115,7 @@ async function describeTenant(snapshot: Snapshot, id: string, declared: Tenant |
       .map((pool) => absentPool(snapshot, pool, cause, !cluster)),
   ]);
 
-  const absent = declared && !cluster ? notApplied("tenant") : undefined;
+  const absent = declared && (cluster ? diagnoseAbsent(snapshot, declared, cluster) : notApplied("tenant"));
   const own = defined([cause, ...rest, diagnoseAddons(snapshot, tenant), ...editsOf(undefined), absent]);
   const problems: StatusProblem[] = [
     ...own.map((diagnosis) => ({ tenant: id, ...diagnosis })),

@@ -1,11 +1,14 @@
 /** A tenant's addons and controllers, and what is left of a tenant that is being deleted. */
 import type { LiveObject } from "../../components/live/cluster";
 import { conditionOf, titleOf } from "../../components/live/objects";
+import { watchers } from "../../components/pool/deployment";
+import { serviceManifests } from "../../components/tenant/manifests";
+import type { Tenant } from "../../components/tenant/resolve";
 import { dig, digText } from "../../components/values/data";
 import type { ClusterRef } from "../../components/values/manifest";
 import { some } from "../lists";
 import { dataStoreProblem } from "./control-plane";
-import { describeCommand, type Diagnosis, first, quoted } from "./diagnosis";
+import { describeCommand, type Diagnosis, first, notice, quoted } from "./diagnosis";
 import type { Snapshot } from "./snapshot";
 
 const heldBy = ({ metadata }: LiveObject) =>
@@ -33,6 +36,18 @@ export function diagnoseAddons(snapshot: Snapshot, tenant: ClusterRef): Diagnosi
   // One that only waits for another is not the cause.
   const waits = (object: LiveObject) => Number(conditionOf(object, "Ready")?.reason === "DependencyNotReady");
   return first(objects.sort((a, b) => waits(a) - waits(b)).map(diagnose));
+}
+
+/** An addon, a controller or a health check that is deleted by hand leaves no trace, so only the files can tell. */
+export function diagnoseAbsent(snapshot: Snapshot, tenant: Tenant, cluster: LiveObject): Diagnosis | undefined {
+  if (cluster.metadata.deletionTimestamp) return undefined;
+  const checks = tenant.pools.flatMap(watchers).filter(({ metadata }) => snapshot.find("MachineDeployment", metadata));
+  const absent = [...checks, ...serviceManifests(tenant)].filter(
+    ({ kind, metadata }) => metadata.namespace === cluster.metadata.namespace && snapshot.lacks(kind, metadata),
+  );
+  if (absent.length === 0) return undefined;
+  const message = `The fleet's files have ${some(absent.map(titleOf))}, and the cluster does not.`;
+  return notice("not-applied", message, "Run `talos-fleet up`, or `pulumi up --refresh` after a deletion by hand.");
 }
 
 /** For a tenant whose Cluster is going or gone. */

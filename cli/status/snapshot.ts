@@ -46,7 +46,9 @@ export function tenantOf(object: LiveObject): string | undefined {
   const { namespace, name, labels } = object.metadata;
   const own = object.kind === "Cluster" ? name : undefined;
   const cluster = own ?? labels?.[keys.tenant] ?? digText(object, "spec", "clusterName") ?? labels?.[keys.clusterName];
-  return cluster && addressText({ namespace, name: cluster });
+  // What a tenant has outside its namespace is named after both.
+  const home = name.includes(`.${cluster}-`) ? name.split(".")[0] : namespace;
+  return cluster && addressText({ namespace: home, name: cluster });
 }
 
 export class Snapshot {

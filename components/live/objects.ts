@@ -1,10 +1,10 @@
 /** Reads the fields of live objects that lie in different places from one API version to the next. */
 import type Big from "big.js";
 import { dig, digList, digText } from "../values/data";
+import type { Manifest } from "../values/manifest";
 import { keys } from "../values/names";
 import { parseQuantity, type Quantity } from "../values/quantity";
 import { type Address, clientName, type LiveCluster, type LiveObject, type ManagedFields } from "./cluster";
-import type { Manifest } from "../values/manifest";
 
 export const addressText = ({ namespace, name }: Address): string => (namespace ? `${namespace}/${name}` : name);
 
@@ -125,3 +125,7 @@ export function lastTakenUp({ metadata }: LiveObject): number | undefined {
   const time = metadata.managedFields?.find(marks)?.time;
   return time ? Date.parse(time) : undefined;
 }
+
+/** When Pulumi last made, changed or took up the object. */
+export const lastWanted = (object: LiveObject): number =>
+  Math.max(Date.parse(object.metadata.creationTimestamp), lastApplied(object) ?? 0, lastTakenUp(object) ?? 0);
