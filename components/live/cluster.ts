@@ -6,9 +6,9 @@ import { homedir } from "node:os";
 import { delimiter } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { KubeConfig } from "@kubernetes/client-node";
 import { type Data, dig, digList, digText } from "../values/data";
 import type { Kind, Labels, Manifest, Metadata } from "../values/manifest";
+import { type Credentials, plainCredentials } from "./plain-kubeconfig";
 
 /** As the Kubernetes provider takes them. */
 export interface Connection {
@@ -79,8 +79,9 @@ function pathOf(kind: Kind, namespace?: string, name?: string): string {
   return `/${apiVersion.includes("/") ? "apis" : "api"}/${apiVersion}/${steps.map(encodeURIComponent).join("/")}`;
 }
 
-async function loadConfig({ kubeconfig, context, cluster }: Connection): Promise<KubeConfig> {
-  // Loading the client takes most of a second, which `validate` and `render` should not pay.
+async function loadConfig({ kubeconfig, context, cluster }: Connection): Promise<Credentials> {
+  const plain = plainCredentials(kubeconfig, context, cluster);
+  if (plain) return plain;
   const { KubeConfig } = await import("@kubernetes/client-node");
   const config = new KubeConfig();
   try {
@@ -106,11 +107,13 @@ async function loadConfig({ kubeconfig, context, cluster }: Connection): Promise
   }
   config.contexts = [{ ...chosen, cluster: cluster || chosen.cluster }];
   config.setCurrentContext(name);
+  // A credential plugin would otherwise start once for each of the first requests. They will report its failure.
+  await config.applyToHTTPSOptions({}).catch(() => undefined);
   return config;
 }
 
 export class LiveCluster {
-  private config?: Promise<KubeConfig>;
+  private config?: Promise<Credentials>;
   private readonly agent = new https.Agent({ keepAlive: true, maxSockets: 16 });
 
   /** Nothing is loaded or dialled until the first request. */
@@ -196,7 +199,7 @@ export class LiveCluster {
     }
   }
 
-  private async send(config: KubeConfig, method: string, path: string, accept: string, body?: Data) {
+  private async send(config: Credentials, method: string, path: string, accept: string, body?: Data) {
     const { server, proxyUrl } = config.getCurrentCluster() ?? { server: "" };
     const url = new URL(server.replace(/\/$/, "") + path);
     const payload = body ? JSON.stringify(body) : "";
