@@ -7,7 +7,7 @@ import { tokenNames, tokenProblem } from "../../components/identity/tokens";
 import type { Stamp } from "../../components/pool/schema";
 import type { Pool } from "../../components/pool/resolve";
 import type { Tenant } from "../../components/tenant/resolve";
-import { dig, digText, unlessEmpty, withoutUndefined } from "../../components/values/data";
+import { digText, unlessEmpty, withoutUndefined } from "../../components/values/data";
 import { secretNames, tenantId } from "../../components/values/names";
 import type { Draft } from "../change/draft";
 import type { Notes } from "./notes";
@@ -89,8 +89,7 @@ export function pinTenant(draft: Draft, running: Running, known: Knowledge, note
     if (!pool || foreign) continue;
     const pins = unlessEmpty(withoutUndefined(pinPool(pool, live, known.identity, known.stampOf(pool), notes)));
     // Writing out the pool that an empty nodeGroups implies must keep its role.
-    const implied =
-      dig(draft.find(running)!.value, "nodeGroups", pool.name) === undefined ? { roles: [ingressRole] } : {};
+    const implied = draft.written(running, ["nodeGroups", pool.name]) === undefined ? { roles: [ingressRole] } : {};
     if (pins) draft.set(running, ["nodeGroups", pool.name], { ...implied, ...pins });
   }
   for (const { name } of tenant.pools.filter((pool) => !running.pools.some((live) => live.name === pool.name))) {

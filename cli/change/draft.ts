@@ -1,14 +1,18 @@
 /** A fleet's files while a command edits them. Nothing is written before `save`. */
 import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { load } from "js-yaml";
 import { formatPath, formatProblem, isError, type Path, type Problem } from "../../components/checks/problems";
-import { readSources } from "../../components/fleet/files";
+import { plainText, readSources } from "../../components/fleet/files";
 import { type Fleet, parseFleet } from "../../components/fleet/load";
+import { type Section, writtenId } from "../../components/fleet/section";
+import { sortSections } from "../../components/fleet/sections";
+import { parseDocuments, type SourceDocument } from "../../components/fleet/yaml";
 import type { Tenant } from "../../components/tenant/resolve";
-import { type Data, dig, digList, isData, withoutUndefined } from "../../components/values/data";
+import { type Data, dig, isData, withoutUndefined } from "../../components/values/data";
 import { type ClusterRef, toYaml } from "../../components/values/manifest";
 import { tenantId } from "../../components/values/names";
-import { documentsOf, withValue } from "./yaml-edit";
+import { withValue } from "./yaml-edit";
 
 /** The command looked, and found reasons not to go on. Each says what to do. */
 export class Refused extends Error {
@@ -19,11 +23,14 @@ export class Refused extends Error {
 
 export type Part = "platform" | "catalog" | ClusterRef;
 
+const isJson = (file: string) => /\.json$/i.test(file);
+
 export class Draft {
   private readonly texts = new Map<string, string>();
   private readonly onDisk = new Map<string, string>();
   private readonly unread: Problem[] = [];
-  private readonly parsed = new Map<string, { text: string; documents: unknown[] }>();
+  private readonly parsed = new Map<string, { text: string; documents: SourceDocument[] }>();
+  private saved: Map<string, string>;
   private checked?: Fleet;
 
   /** @param path A file or a folder, which need not exist yet. */
@@ -37,12 +44,10 @@ export class Draft {
     this.saved = new Map(this.texts);
   }
 
-  private saved: Map<string, string>;
-
   /** @throws Refused if the fleet has an error. */
   get fleet(): Fleet {
     if (this.checked) return this.checked;
-    const sources = [...this.texts].map(([name, text]) => ({ name, text: text.replace(/^\ufeff|\r(?=\n)/g, "") }));
+    const sources = [...this.texts].map(([name, text]) => ({ name, text: plainText(text) }));
     const { fleet, problems } = parseFleet(sources, [...this.unread]);
     if (!fleet) throw new Refused(problems.filter(isError).map(formatProblem));
     return (this.checked = fleet);
@@ -52,49 +57,52 @@ export class Draft {
     return this.fleet.tenants.find(({ tenant }) => tenantId(tenant.controlPlane.cluster) === tenantId(cluster))?.tenant;
   }
 
-  private documents(file: string, text: string): unknown[] {
-    if (this.parsed.get(file)?.text !== text) this.parsed.set(file, { text, documents: documentsOf(text) });
+  private documents(file: string, text: string): SourceDocument[] {
+    if (this.parsed.get(file)?.text !== text) {
+      this.parsed.set(file, { text, documents: parseDocuments({ name: file, text: plainText(text) }, []) });
+    }
     return this.parsed.get(file)!.documents;
   }
 
-  /** Where a part is written, and what it says there. */
-  find(part: Part): { file: string; path: Path; value: unknown } | undefined {
-    for (const [file, text] of this.texts) {
-      if (!text.includes(typeof part === "string" ? part : part.name)) continue;
-      for (const [index, document] of this.documents(file, text).entries()) {
-        const isIt = (entry: unknown, { name, namespace }: ClusterRef) =>
-          dig(entry, "name") === name && String(dig(entry, "namespace")) === namespace;
-        const path =
-          typeof part === "string" ? [part] : ["tenants", digList(document, "tenants").findIndex((t) => isIt(t, part))];
-        const value = dig(document, ...path);
-        if (value !== undefined) return { file, path: [index, ...path], value };
-      }
-    }
-    return undefined;
+  /** A part as the loader finds it. The fleet need not be valid, as it may not be between two edits. */
+  find(part: Part): Section | undefined {
+    const documents = [...this.texts].flatMap(([file, text]) => this.documents(file, text));
+    const sections = sortSections(documents, [], false);
+    if (typeof part === "string") return sections[part];
+    return sections.tenants.find(({ value }) => writtenId(value) === tenantId(part));
+  }
+
+  /** What a file says at a field of a part that exists. */
+  written(part: Part, field: Path): unknown {
+    const { document, path } = this.find(part)!.origin(field);
+    return dig(document.value, ...path);
   }
 
   /** Sets a value in a part that exists. A map is merged into the map that is there. */
   set(part: Part, field: Path, given: unknown): void {
-    const { file, path, value: present } = this.find(part)!;
     const value = withoutUndefined(given);
-    if (isData(value) && isData(dig(present, ...field))) {
+    if (isData(value) && isData(this.written(part, field))) {
       for (const [key, inner] of Object.entries(value)) this.set(part, [...field, key], inner);
       return;
     }
-    const edited = withValue(this.texts.get(file)!, [...path, ...field], value);
+    const { document, path } = this.find(part)!.origin(field);
+    const { file, index } = document;
+    const text = this.texts.get(file)!;
+    const edited = withValue(text, [index, ...path], value);
     if (edited === undefined) {
       throw new Refused([
-        `${file}: ${formatPath([...path.slice(1), ...field])} cannot be set without changing something else, such as ` +
-          "what shares its anchor. Move the shared part under an x- key, and run again.",
+        `${file}: ${formatPath(path)} cannot be set without changing something else, such as what shares its ` +
+          "anchor. Move the shared part under an x- key, and run again.",
       ]);
     }
-    this.put(file, edited);
+    this.put(file, isJson(file) && edited !== text ? `${JSON.stringify(load(edited), null, 2)}\n` : edited);
   }
 
   /** Adds a document: in a file of this name if the fleet is a folder, and otherwise at the end of its one file. */
   add(name: string, document: Data): void {
     const isFolder = existsSync(this.path) ? statSync(this.path).isDirectory() : !/\.ya?ml$/i.test(this.path);
     const file = isFolder ? join(this.path, `${name}.yaml`) : this.path;
+    if (isJson(file)) throw new Refused([`${file} is JSON, which takes no further document. Rename it to *.yaml.`]);
     const before = this.texts.get(file) ?? "";
     const added = (before ? `${before.endsWith("\n") ? "" : "\n"}---\n` : "") + toYaml(document);
     this.put(file, before + (before.includes("\r\n") ? added.replaceAll("\n", "\r\n") : added));

@@ -2,19 +2,31 @@
 import { isDeepStrictEqual } from "node:util";
 import * as yaml from "yaml";
 import type { Path } from "../../components/checks/problems";
-import { dig, isData, withoutUndefined } from "../../components/values/data";
+import { Spelt } from "../../components/checks/spelt";
+import { plainText } from "../../components/fleet/files";
+import { parseDocuments } from "../../components/fleet/yaml";
+import { dig, isData } from "../../components/values/data";
 
 type Collection = yaml.YAMLMap.Parsed | yaml.YAMLSeq.Parsed;
 
 const parse = (text: string) => [...yaml.parseAllDocuments(text, { merge: true })];
 
-/** The data of each document, with aliases expanded into copies. */
-export const documentsOf = (text: string): unknown[] =>
-  withoutUndefined(parse(text).map((document): unknown => document.toJS({ maxAliasCount: -1 })));
+/** The data of each document as the fleet's loader reads it, to which `0400` is not `400`. */
+const documentsOf = (text: string): unknown[] =>
+  parseDocuments({ name: "", text: plainText(text) }, []).map(({ value }) => value);
 
-const inBlock = (value: unknown) => yaml.stringify(value, { lineWidth: 0 }).trimEnd();
+const asSpelt: yaml.ScalarTag = {
+  tag: "!spelt",
+  default: true,
+  identify: (value) => value instanceof Spelt,
+  resolve: (text) => text,
+  stringify: ({ value }) => (value as Spelt).text,
+};
+
+const style = { compat: "yaml-1.1", customTags: [asSpelt], aliasDuplicateObjects: false, lineWidth: 0 };
+const inBlock = (value: unknown) => yaml.stringify(value, style).trimEnd();
 const inFlow = (value: unknown) =>
-  yaml.stringify(value, { collectionStyle: "flow", blockQuote: false, lineWidth: 0 }).trimEnd();
+  yaml.stringify(value, { ...style, collectionStyle: "flow", blockQuote: false }).trimEnd();
 
 function replaced(data: unknown, [key, ...rest]: Path, value: unknown): unknown {
   if (key === undefined) return value;
@@ -74,6 +86,5 @@ export function withValue(text: string, [index, ...path]: Path, value: unknown):
   const root = parse(text)[Number(index)]?.contents;
   if (!isCollection(root)) return undefined;
   const edited = edit(text, root, path, dig(wanted, index!));
-  const sound = parse(edited).every(({ errors }) => errors.length === 0);
-  return sound && isDeepStrictEqual(documentsOf(edited), wanted) ? edited : undefined;
+  return isDeepStrictEqual(documentsOf(edited), wanted) ? edited : undefined;
 }

@@ -27,7 +27,7 @@ async function run(name: string, token: TokenKind, options: Options): Promise<Ou
   const tenant = tenantArgument(name, draft.fleet);
   const prepared = await prepareRotation(target, draft, tenant, { token, revokeNow });
   const { report } = prepared;
-  const { file } = draft.find(tenant)!;
+  const { file } = draft.find(tenant)!.origin(["tokens"]).document;
   if (options.dryRun) return { json: { done: false, ...report, file }, text: () => describeRotation(report) };
 
   await confirm(describeRotation(report), options);

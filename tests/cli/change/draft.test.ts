@@ -53,6 +53,31 @@ describe("Draft", () => {
     assert.equal(new Draft(file).fleet.tenants.length, 2);
   });
 
+  it("edits a pasted resource, and a pasted pool in its own file", () => {
+    const resource = (kind, name, spec) =>
+      `apiVersion: apps.cozystack.io/v1alpha1\nkind: ${kind}\nmetadata: {name: ${name}, namespace: a}\nspec: {${spec}}\n`;
+    const [cluster, pool] = [join(dir, "cluster.yaml"), join(dir, "pool.yaml")];
+    writeFileSync(cluster, resource("Kubernetes", "b", ""));
+    writeFileSync(pool, resource("KubernetesNodes", "b-gpu", "cluster: b"));
+    const [draft, pasted] = [new Draft(dir), { name: "kubernetes-b", namespace: "a" }];
+    assert.equal(draft.written(pasted, ["nodeGroups", "md0"]), undefined);
+    draft.set(pasted, ["tokens"], { talosGeneration: 2 });
+    draft.set(pasted, ["nodeGroups", "gpu"], { maxReplicas: 3 });
+    assert.deepEqual(draft.changes, [
+      { file: cluster, text: resource("Kubernetes", "b", "tokens: { talosGeneration: 2 }") },
+      { file: pool, text: resource("KubernetesNodes", "b-gpu", "cluster: b, maxReplicas: 3") },
+    ]);
+  });
+
+  it("keeps a JSON file JSON", () => {
+    const json = join(dir, "fleet.json");
+    writeFileSync(json, JSON.stringify({ platform, tenants: [acme] }));
+    const draft = new Draft(json);
+    draft.set(acme, ["tokens"], { talosGeneration: 2 });
+    assert.deepEqual(JSON.parse(draft.changes[0].text).tenants, [{ ...acme, tokens: { talosGeneration: 2 } }]);
+    assert.throws(() => draft.add("b", { tenants: [] }), /is JSON/);
+  });
+
   it("does not overwrite what someone has edited meanwhile", () => {
     const draft = new Draft(dir);
     draft.set(acme, ["version"], "v1.34");
