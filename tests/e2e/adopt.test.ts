@@ -11,6 +11,31 @@ import { eventually, run } from "./support/run";
 const list = (items) => JSON.stringify({ apiVersion: "v1", kind: "List", items });
 const idOf = ({ namespace, name }) => `${namespace}/${name}`;
 
+/** The simulated Flux uninstalls nothing, so the API server refuses the one request that would make the real one do so. */
+const uninstallGuard = Object.entries({
+  ValidatingAdmissionPolicy: {
+    matchConstraints: {
+      resourceRules: [
+        {
+          apiGroups: ["helm.toolkit.fluxcd.io"],
+          apiVersions: ["*"],
+          operations: ["DELETE"],
+          resources: ["helmreleases"],
+        },
+      ],
+    },
+    validations: [
+      { expression: "has(oldObject.spec.suspend) && oldObject.spec.suspend", message: "Flux would uninstall it" },
+    ],
+  },
+  ValidatingAdmissionPolicyBinding: { policyName: "no-uninstall", validationActions: ["Deny"] },
+}).map(([kind, spec]) => ({
+  apiVersion: "admissionregistration.k8s.io/v1",
+  kind,
+  metadata: { name: "no-uninstall" },
+  spec,
+}));
+
 describeWith("oracle", "adopt, from Cozystack's chart", function (oracle) {
   const lab = useLab(this, { tenantApis: 3 });
   const groups = readCase(oracle, "three-groups");
@@ -111,6 +136,7 @@ describeWith("oracle", "adopt, from Cozystack's chart", function (oracle) {
   }
 
   before(async () => {
+    await lab.create(...uninstallGuard);
     await install(goldens);
     // The first three to start get an API server.
     for (const release of [groups, oidc, kubeadm]) await install(release);
@@ -126,6 +152,8 @@ describeWith("oracle", "adopt, from Cozystack's chart", function (oracle) {
         );
       }
     });
+    const uninstall = ["delete", "helmrelease", goldens.name, "-n", goldens.namespace, "--dry-run=server"];
+    assert.match((await lab.kubectl(uninstall)).stderr, /Flux would uninstall it/);
     stack = await lab.stack("takeover");
     before_ = await snapshot();
   });

@@ -88,7 +88,11 @@ describe("recovery", function () {
   });
 
   describe("of a lost state", () => {
-    const declared = { ...acme, tokens: { bootstrapGeneration: 2, talosGeneration: 2 }, nodeGroups: { md0: {} } };
+    const declared = {
+      ...acme,
+      tokens: { bootstrapGeneration: 2, talosGeneration: 2 },
+      nodeGroups: { md0: { minReplicas: 1 } },
+    };
     let stack, before_;
 
     const file = () => join(stack.fleetDir, "fleet.yaml");
@@ -171,6 +175,17 @@ describe("recovery", function () {
       assert.equal(result.status, 0, result.output);
       assert.deepEqual(await snapshot(), rotated);
       assert.ok(!(await stack.state()).includes(rotated.tokens.clusterSecret));
+    });
+
+    it("stops up from rolling a recovered tenant unseen, if its state is lost once more", async () => {
+      const fleet = load(readFileSync(file(), "utf8"));
+      fleet.tenants[0].nodeGroups.md0.diskSize = "30Gi";
+      const before = await snapshot();
+      await loseState();
+      const refused = await stack.write(fleet).tryUp();
+      assert.match(refused.output, /acme-md0 runs, this stack does not know it yet.*talos-fleet adopt/);
+      const { tokens, pool } = await snapshot();
+      assert.deepEqual([tokens, pool], [before.tokens, before.pool]);
     });
   });
 });

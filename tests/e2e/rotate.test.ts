@@ -152,8 +152,7 @@ describe("rotate", function () {
     const certificate = { namespace: acme.namespace, name: "acme-talos-tls-cert" };
     await lab.live.delete(kinds.Secret, certificate);
     await eventually(async () => assert.equal((await lab.live.get(kinds.Certificate, certificate)).status.revision, 2));
-    assert.deepEqual(await stack.changes(), ["update KamajiControlPlane tenant-acme/acme/acme"]);
-    await stack.up();
+    assert.match((await stack.up()).output, /Resources:\s+~ 1 updated\s+\d+ unchanged/);
     assert.deepEqual(await podAnnotations(), { "talos-fleet/talos-token": "2", [keys.signerRevision]: "2" });
     assert.deepEqual(await stack.changes(), []);
   });
