@@ -18,6 +18,25 @@ const BUILDS = {
   "cluster-api-manager": { module: "cluster-api", target: "sigs.k8s.io/cluster-api", linker: "-s -w", minutes: 4 },
 };
 
+/** Generated clients and libraries that the sandbox barely runs, and that take most of the time to optimise. */
+const UNOPTIMISED = [
+  "k8s.io/api",
+  "k8s.io/client-go/applyconfigurations",
+  "k8s.io/client-go/informers",
+  "k8s.io/client-go/kubernetes",
+  "k8s.io/client-go/listers",
+  "k8s.io/kubectl",
+  "helm.sh",
+  "sigs.k8s.io/kustomize",
+  "cloud.google.com",
+  "github.com/aws",
+  "github.com/Azure",
+];
+
+const COMPILER_FLAGS = ["all=-dwarf=false", ...UNOPTIMISED.map((prefix) => `${prefix}/...=-dwarf=false -N -l`)].map(
+  (flags) => `-gcflags=${flags}`,
+);
+
 type GoProgram = keyof typeof BUILDS;
 
 const moduleDir = (name: GoProgram) => join(projectRoot, "sandbox", "tools", BUILDS[name].module);
@@ -37,8 +56,8 @@ export async function build(name: GoProgram): Promise<string | undefined> {
   await runWithProgress(
     `Building ${name} with Go. This happens once, and takes about ${minutes} minutes on two cores`,
     go,
-    ["build", "-mod=readonly", "-buildvcs=false", "-ldflags", linker, "-o", partial, target],
-    { cwd: moduleDir(name), env: { ...process.env, CGO_ENABLED: "0", GOWORK: "off" } },
+    ["build", "-mod=readonly", "-buildvcs=false", ...COMPILER_FLAGS, "-ldflags", linker, "-o", partial, target],
+    { cwd: moduleDir(name), env: { GOGC: "300", ...process.env, CGO_ENABLED: "0", GOWORK: "off" } },
   );
   renameSync(partial, output);
   return output;
