@@ -33,8 +33,8 @@ export function failOnProblems(plan: Plan, failOn: readonly Condition[]): PlanPr
 export function limitProblem({ totals: { replacedVms, live } }: Plan, limit: number): string | undefined {
   if (replacedVms <= limit) return undefined;
   return (
-    `The plan replaces ${live ? "" : "up to "}${counted(replacedVms, "VM")}, and the limit is ${limit}. Make the change ` +
-    `for fewer pools at a time, or pass --max-replaced ${replacedVms} or --max-replaced all.`
+    `The plan replaces ${live ? "" : "up to "}${counted(replacedVms, "VM")}, and the limit is ${limit}. Apply it in ` +
+    `waves with \`talos-fleet rollout\`, or pass --max-replaced ${replacedVms} or --max-replaced all.`
   );
 }
 

@@ -1,5 +1,5 @@
 /** Which object, tenant and pool a step is about. */
-import { digText } from "../../components/values/data";
+import { digList, digText } from "../../components/values/data";
 import type { Manifest } from "../../components/values/manifest";
 import { keys, tenantId } from "../../components/values/names";
 import { resourceName, type Step } from "./events";
@@ -28,7 +28,10 @@ export const parentKind = (step: Step): string | undefined =>
 function statedOwner(step: Step): Owner | undefined {
   if (!isObject(step)) return undefined;
   const object = objectOf(step);
-  const [name, namespace] = ["name", "namespace"].map((key) => digText(object, "metadata", key));
+  const name = digText(object, "metadata", "name");
+  // A tenant's right to read something in kube-system lies there, and not in the tenant's namespace.
+  const home = step.type.endsWith(":RoleBinding") ? digList(object, "subjects")[0] : object.metadata;
+  const namespace = digText(home, "namespace");
   const label = (key: string) => digText(object, "metadata", "labels", key);
   // A program that does not use the components has none of our labels.
   const isPool = isClusterApi(step, "MachineDeployment");

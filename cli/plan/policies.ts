@@ -4,6 +4,7 @@ import { loadAll } from "js-yaml";
 import { nearest } from "../../components/checks/nearest";
 import { show } from "../../components/checks/problems";
 import type { Fleet } from "../../components/fleet/load";
+import { airGapHosts } from "../../components/platform/air-gap";
 import { type Data, deepMerge, isData } from "../../components/values/data";
 import { invariantsConfig, packDirectory, type PackName } from "../../policy/config";
 import { packs } from "../../policy/rules";
@@ -51,15 +52,24 @@ export function readPolicySettings(given: string | undefined, fleetPath: string)
   return settings;
 }
 
-function derivedConfig(name: PackName, own: Data, fleet: Fleet): Data {
+function airGapConfig(own: unknown, { platform }: Fleet): unknown {
   // Every image of a fleet that has no air gap would be reported.
-  const connected = name === "production" && !fleet.platform.airGap && !Object.hasOwn(own, airGap.name);
-  return { ...invariantsConfig(fleet), ...(connected && { [airGap.name]: "disabled" }) };
+  if (!platform.airGap) return own ?? "disabled";
+  const config = isData(own) ? own : { enforcementLevel: own };
+  const { allowedHosts = [] } = config;
+  // The pack refuses a value that is not a list.
+  if (!Array.isArray(allowedHosts)) return own;
+  return { ...config, allowedHosts: [...airGapHosts(platform.airGap), ...(allowedHosts as unknown[])] };
+}
+
+function derivedConfig(name: PackName, own: Data, fleet: Fleet): Data {
+  const merged = deepMerge(invariantsConfig(fleet), own);
+  return name === "production" ? { ...merged, [airGap.name]: airGapConfig(own[airGap.name], fleet) } : merged;
 }
 
 export function policyPacks(names: readonly PackName[], settings: PolicySettings, fleet?: Fleet): PolicyPack[] {
   return names.map((name) => {
     const own = settings[name] ?? {};
-    return { directory: packDirectory(name), config: fleet ? deepMerge(derivedConfig(name, own, fleet), own) : own };
+    return { directory: packDirectory(name), config: fleet ? derivedConfig(name, own, fleet) : own };
   });
 }

@@ -9,6 +9,7 @@ import {
   type PlanProblem,
   type PoolChange,
   poolsOf,
+  shrinks,
   type TenantChange,
 } from "./model";
 
@@ -39,12 +40,16 @@ function extraText({ vms, cores, memory, disk }: Extra): string {
 const vmCount = ({ vms }: PoolChange) => `${vms?.names ? "" : "up to "}${counted(vms?.count ?? 0, "VM")}`;
 
 /** The first lines of a report, which hold no text of users. */
-export function summary({ id, totals, steps, problems }: Plan): string[] {
+export function summary({ id, totals, steps, problems, tenants }: Plan): string[] {
   const { pools, replacedVms, deletedVms, live, extra } = totals;
   const about = live ? "" : "up to ";
+  const shrunk = poolsOf({ tenants }).filter(shrinks).length;
+  const gone = tenants.filter(({ action }) => action === "deleted").length;
   const effects = [
+    gone > 0 && `${counted(gone, "tenant")} deleted`,
     pools.rolled > 0 && `${counted(pools.rolled, "pool")} rolled, replacing ${about}${counted(replacedVms, "VM")}`,
     pools.deleted > 0 && `${counted(pools.deleted, "pool")} deleted, with ${about}${counted(deletedVms, "VM")}`,
+    shrunk > 0 && `${counted(shrunk, "pool")} shrunk`,
     ...(["created", "adopted"] as const).map(
       (action) => pools[action] > 0 && `${counted(pools[action], "pool")} ${action}`,
     ),

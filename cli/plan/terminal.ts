@@ -2,7 +2,7 @@ import { printable } from "../text";
 import type { Applied, Plan } from "./model";
 import { problemSections, type Section, sections, summary } from "./report";
 
-const sectionText = ({ title, lines }: Section) =>
+export const sectionText = ({ title, lines }: Section): string =>
   [title, ...lines.map(({ text, nested }) => `${nested ? "      " : "  "}${text}`)].join("\n");
 
 /** The summary comes last, where a long report leaves it in sight. */

@@ -7,6 +7,7 @@ import { isError, Report } from "../../../../components/checks/problems";
 import { renderFleet } from "../../../../components/fleet/render";
 import { resolvePool, stampFor } from "../../../../components/pool/resolve";
 import { check } from "../../../support/fleets";
+import { baseFleet, edited } from "./edits";
 
 /** What a stack holds after an `up` of this fleet, with the stamps that it had. Or the `errors` that refuse it. */
 export function deploy(data, { stamps: earlier = new Map() } = {}) {
@@ -71,3 +72,16 @@ export function planOf(steps, live, rendered = []) {
 
 /** Takes two lists of objects. */
 export const planBetween = (before, after, live = liveWith(before)) => planOf(stepsBetween(before, after), live, after);
+
+/** The plan of an edit to a fleet that is deployed. Both `values` and `given` are as `edited` takes them. */
+export function planOfEdit(values, { fleet = baseFleet(), given = {}, replicas = 2 } = {}) {
+  const current = edited(fleet, given);
+  const before = deploy(current);
+  return planBetween(
+    before.objects,
+    deploy(edited(current, values), before).objects,
+    liveWith(before.objects, replicas),
+  );
+}
+
+export const unreadable = { pools: new Map(), clusters: new Set(), unread: new Map([["tenant-acme", "No answer."]]) };
