@@ -1,6 +1,7 @@
 /** The resource that everything in a tenant depends on: the first to be created or changed, and the last to go. */
 import * as pulumi from "@pulumi/pulumi";
 import type { ControlPlane } from "../control-plane/resolve";
+import { activeReleaseProblem } from "../identity/helm";
 import { adoptRemedy } from "../identity/live";
 import { ifReadable, unreadable } from "../live/cluster";
 import { kamajiApis } from "../platform/cluster-api";
@@ -66,6 +67,8 @@ export function tenantAnchor(
   const namespace = needNamespace(scope, cluster.platform, cluster.namespace, opts);
   const admit = scope.hook("admit", async () => {
     await namespace.check();
+    // `adopt` previews before it suspends the release.
+    if (settings.adopted && !pulumi.runtime.isDryRun()) await enforce(activeReleaseProblem(scope.live, cluster));
     // State has no past for a tenant that is taken over, but its control plane has a version.
     if (settings.adopted || seeded) await checkChange(scope, facts, facts, undefined);
     else await enforce(strangerProblem(scope, controlPlane));
