@@ -63,7 +63,7 @@ function airGapConfig(own: unknown, { platform }: Fleet): unknown {
 }
 
 function derivedConfig(name: PackName, own: Data, fleet: Fleet): Data {
-  const merged = deepMerge(invariantsConfig(fleet), own);
+  const merged = deepMerge({ ...invariantsConfig(fleet) }, own);
   return name === "production" ? { ...merged, [airGap.name]: airGapConfig(own[airGap.name], fleet) } : merged;
 }
 
