@@ -9,6 +9,9 @@ import { describeParts, startSandbox } from "../../../sandbox";
 import { eventually, run } from "./run";
 import { Stack } from "./stack";
 
+// The Go programs are short-lived, and by default spend much of their time collecting garbage.
+process.env.GOGC ??= "400";
+
 let described = false;
 
 /** A sandbox for one suite, with ways to look into it. Kinds are named by their `kind`. */
