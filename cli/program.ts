@@ -17,6 +17,11 @@ const groups: Record<string, readonly string[]> = {
     "rotate",
     "adopt",
   ],
+  "Running a fleet as many stacks:": [
+    "shards", //
+    "move",
+    "operator",
+  ],
   "Looking after a running fleet:": [
     "doctor", //
     "status",

@@ -5,6 +5,7 @@ import { join, relative, resolve } from "node:path";
 import type { Command } from "commander";
 import { load } from "js-yaml";
 import { LiveCluster } from "../components/live/cluster";
+import { parseStackName } from "../components/shards/assignment";
 import { dig, digText } from "../components/values/data";
 import { CannotRun } from "./outcome";
 
@@ -23,13 +24,19 @@ export interface StackTarget {
   /** The folder of Pulumi.yaml. */
   readonly projectDir: string;
   readonly project: string;
+  /** Of a sharded fleet, the root. */
   readonly stack: string;
+  /** The stack's config, which its shards share. */
+  readonly configFile: string;
   /** Relative to the current folder. */
   readonly fleetPath: string;
   readonly context: string;
   readonly kubeconfig?: string;
   readonly live: LiveCluster;
 }
+
+/** A stack's name without organisation or project. */
+export const shortName = (stack: string): string => stack.split("/").at(-1)!;
 
 const withCommon = (command: Command) =>
   command.option("-C, --cwd <folder>", "the Pulumi project", ".").option("--json", "print one JSON value");
@@ -59,9 +66,14 @@ export function openStack({ stack, cwd }: Pick<StackOptions, "stack" | "cwd">): 
   const projectDir = resolve(cwd);
   const settings = readYaml(join(projectDir, "Pulumi.yaml"), "Run this in the Pulumi project, or name it with --cwd.");
   const project = digText(settings, "name") ?? "";
-  const shortName = stack.split("/").at(-1)!;
+  const { root, shard } = parseStackName(stack);
+  if (shard !== undefined) {
+    throw new CannotRun(
+      `--stack: ${stack} is a shard. Give --stack ${root}; plan and up also take --only ${shortName(stack)}.`,
+    );
+  }
   const remedy = `Create the stack, then run: pulumi config set context <kube context> --stack ${stack}`;
-  const file = join(projectDir, digText(settings, "stackConfigDir") ?? "", `Pulumi.${shortName}.yaml`);
+  const file = join(projectDir, digText(settings, "stackConfigDir") ?? "", `Pulumi.${shortName(stack)}.yaml`);
   const config = dig(readYaml(file, remedy), "config");
   const setting = (key: string): string | undefined => {
     const value = dig(config, `${project}:${key}`) ?? dig(config, key);
@@ -76,11 +88,12 @@ export function openStack({ stack, cwd }: Pick<StackOptions, "stack" | "cwd">): 
   if (!context) throw new CannotRun(`Stack ${stack} names no context. ${remedy}`);
   const given = setting("kubeconfig");
   const kubeconfig = given && existsSync(resolve(projectDir, given)) ? resolve(projectDir, given) : given;
-  const fleetPath = relative(".", resolve(projectDir, setting("fleet") ?? join("stacks", shortName))) || ".";
+  const fleetPath = relative(".", resolve(projectDir, setting("fleet") ?? join("stacks", shortName(stack)))) || ".";
   return {
     projectDir,
     project,
     stack,
+    configFile: file,
     fleetPath,
     context,
     kubeconfig,

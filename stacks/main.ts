@@ -1,19 +1,25 @@
-/** The Pulumi program: one stack deploys one fleet to one management cluster. */
+/** The Pulumi program: one stack deploys one fleet, or one shard of it, to one management cluster. */
 import { relative, resolve } from "node:path";
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { deployFleet, InvalidInput, requireFleet } from "../components";
+import { InvalidInput } from "../components/engine/arguments";
+import { deployFleet, requireSlice } from "../components/engine/fleet";
+import { parseStackName } from "../components/shards/assignment";
 
 const config = new pulumi.Config();
 const stack = pulumi.getStack();
+const { root, shard } = parseStackName(stack);
 
 // Pulumi starts the program beside its compiled file, but paths in config and in messages belong to the project.
 process.chdir(pulumi.runtime.getRootDirectory());
-const fleet = requireFleet(relative(".", resolve(config.get("fleet") ?? `stacks/${stack}`)) || ".");
+const { fleet, assignment } = requireSlice(relative(".", resolve(config.get("fleet") ?? `stacks/${root}`)) || ".");
 
 const context = config.get("context");
 if (!context) {
-  const message = `This setting is required. Run: pulumi config set context <kube context> --stack ${stack}`;
+  const message =
+    shard === undefined
+      ? `This setting is required. Run: pulumi config set context <kube context> --stack ${stack}`
+      : `A shard takes its settings from stack ${root}. Add: --config-file stacks/Pulumi.${root}.yaml`;
   throw new InvalidInput(`Stack ${stack}`, [{ severity: "error", rule: "required", path: "context", message }]);
 }
 
@@ -29,7 +35,7 @@ const provider = new k8s.Provider("management", {
   upsertExistingObjects: true,
 });
 
-const deployed = deployFleet(fleet, provider);
+const deployed = deployFleet(fleet, provider, assignment);
 
 export const goldens = deployed.catalog?.goldenNames ?? [];
 

@@ -1,66 +1,60 @@
-/** Runs Pulumi on a few tenants of a stack, so that a command applies nobody else's pending edits. */
-import { execFile } from "node:child_process";
-import { hostname } from "node:os";
-import { promisify } from "node:util";
-import { dig, digList, digText } from "../../components/values/data";
+/** Runs Pulumi on a few tenants, in whichever stacks hold them, so that a command applies nobody else's pending edits. */
+import { formatProblem, isError } from "../../components/checks/problems";
+import { dig, digText } from "../../components/values/data";
 import type { ClusterRef } from "../../components/values/manifest";
-import { tenantId } from "../../components/values/names";
-import { CannotRun } from "../outcome";
 import { type EngineRequest, type EngineRun, previewStack, updateStack } from "../plan/engine";
-import { resourceName, type Step, withoutCredentials } from "../plan/events";
+import { resourceName, type Step } from "../plan/events";
+import { qualified } from "../shards/backend";
+import { type Layout, type Member, openMember, readLayout } from "../shards/layout";
+import { defaultParallel, inParallel } from "../shards/parallel";
+import { despiteStaleLocks, exportStack } from "../shards/pulumi";
+import { selected, type Selection } from "../shards/selection";
 import type { StackTarget } from "../target";
 import { Refused } from "./draft";
 
-export interface Selection {
-  readonly tenants: readonly ClusterRef[];
-  readonly catalog?: boolean;
+/** @throws Refused if the fleet has an error, or no files. */
+export async function requireLayout(target: StackTarget): Promise<Layout> {
+  const { layout, problems } = await readLayout(target);
+  if (layout) return layout;
+  const errors = problems.filter(isError).map(formatProblem);
+  throw new Refused(errors.length > 0 ? errors : [`The fleet ${target.fleetPath} does not exist. Write it first.`]);
 }
 
-async function pulumi({ projectDir, stack }: StackTarget, ...args: string[]): Promise<string> {
-  const options = { cwd: projectDir, maxBuffer: Infinity };
-  try {
-    return (await promisify(execFile)("pulumi", [...args, `--stack=${stack}`, "--non-interactive"], options)).stdout;
-  } catch (error) {
-    const why = withoutCredentials(digText(error, "stderr")?.trim() || "Install Pulumi and put it on PATH.");
-    throw new CannotRun(`pulumi ${args.join(" ")} failed for stack ${stack}. ${why}`);
-  }
-}
-
-/** The output of each Stash in the stack, by name. Secret ones stay encrypted. */
-export async function readStashes(target: StackTarget): Promise<ReadonlyMap<string, unknown>> {
-  const resources = digList(JSON.parse(await pulumi(target, "stack", "export")), "deployment", "resources");
+/** The output of each Stash, by name. */
+export function stashesIn(resources: readonly unknown[]): Map<string, unknown> {
   const stashes = resources.filter((resource) => digText(resource, "type")?.endsWith(":Stash"));
   return new Map(stashes.map((stash) => [resourceName(digText(stash, "urn")!), dig(stash, "outputs", "output")]));
 }
 
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code !== "ESRCH";
-  }
-}
-
-/** Whether Pulumi's complaint lists only locks that processes of this machine took, and all of those have ended. */
-export function locksAreStale(complaint: string): boolean {
-  const count = Number(/locked by (\d+) lock/.exec(complaint)?.[1]);
-  const holders = [...complaint.matchAll(/created by \S*@(\S+) \(pid (\d+)\)/g)];
-  return holders.length === count && holders.every(([, host, pid]) => host === hostname() && !isRunning(Number(pid)));
+/** The Stashes of the stacks that these tenants are assigned to, or of all. Secret ones stay encrypted. */
+export async function readStashes(
+  target: StackTarget,
+  tenants?: readonly ClusterRef[],
+): Promise<ReadonlyMap<string, unknown>> {
+  const { layout } = await readLayout(target);
+  const members = layout && tenants ? [...selected(layout, { tenants }).keys()] : layout?.members;
+  const stacks = members?.filter(({ state }) => state).map(({ stack }) => qualified(target, stack)) ?? [target.stack];
+  const read = async (stack: string) => [...stashesIn(await exportStack(target.projectDir, stack))];
+  return new Map((await inParallel(stacks, defaultParallel, read)).flat());
 }
 
 async function run(target: StackTarget, selection: Selection, engine: (request: EngineRequest) => Promise<EngineRun>) {
-  const targets = [
-    ...selection.tenants.flatMap((tenant) => [`**:TenantCluster**::${tenantId(tenant)}`, `**:TenantCluster**::${tenantId(tenant)}/**`]),
-    ...(selection.catalog ? ["**:GoldenImageCatalog**"] : []),
-  ];
-  const request = { projectDir: target.projectDir, stack: target.stack, targets };
-  const { succeeded, steps, messages } = await engine(request).catch(async (error: unknown) => {
-    if (!(error instanceof CannotRun && locksAreStale(error.message))) throw error;
-    await pulumi(target, "cancel", "--yes");
-    return engine(request);
-  });
-  if (succeeded) return steps.filter(({ op }) => op !== "same");
-  const errors = messages.filter(({ severity }) => severity === "error");
+  const layout = await requireLayout(target);
+  const chosen = [...selected(layout, selection)];
+  const runOne = async ([member, targets]: [Member, string[]]) => {
+    const request = { ...(await openMember(layout, member)), targets };
+    return despiteStaleLocks(target.projectDir, [request.stack], () => engine(request));
+  };
+  const inTurn = (root: boolean) =>
+    inParallel(
+      chosen.filter(([{ isRoot }]) => isRoot === root),
+      defaultParallel,
+      runOne,
+    );
+  const runs = [...(await inTurn(true)), ...(await inTurn(false))];
+  if (runs.every(({ succeeded }) => succeeded))
+    return runs.flatMap(({ steps }) => steps).filter(({ op }) => op !== "same");
+  const errors = runs.flatMap(({ messages }) => messages).filter(({ severity }) => severity === "error");
   throw new Refused([
     ...errors.map(({ urn, text }) => (urn ? `${resourceName(urn)}: ${text}` : text)),
     "Pulumi did not finish. Mend the above and run this command again: it goes on from where it stopped.",
@@ -68,6 +62,8 @@ async function run(target: StackTarget, selection: Selection, engine: (request: 
 }
 
 /** The steps that would change something. */
-export const preview = (target: StackTarget, selection: Selection): Promise<Step[]> => run(target, selection, previewStack);
+export const preview = (target: StackTarget, selection: Selection): Promise<Step[]> =>
+  run(target, selection, previewStack);
 
-export const apply = (target: StackTarget, selection: Selection): Promise<Step[]> => run(target, selection, updateStack);
+export const apply = (target: StackTarget, selection: Selection): Promise<Step[]> =>
+  run(target, selection, updateStack);

@@ -1,7 +1,7 @@
 /** Runs one preview or update of one stack. It knows nothing of fleets, and several may run at once. */
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -20,6 +20,10 @@ export interface EngineRequest {
   readonly projectDir: string;
   readonly stack: string;
   readonly packs?: readonly PolicyPack[];
+  /** In place of the stack's own. The run gets a copy, since Pulumi may write to it. */
+  readonly configFile?: string;
+  /** The content of files for the program, each by the environment variable that is to name it. */
+  readonly files?: Readonly<Record<string, () => string>>;
   /** URNs, in which `*` and `**` are wildcards. With these, all other resources stay as they are. */
   readonly targets?: readonly string[];
   /** How many steps may be waiting at once without holding up the others. */
@@ -35,6 +39,28 @@ export interface EngineRun {
   readonly messages: readonly Message[];
 }
 
+/** Someone has asked the command to stop, so it starts no more stacks. */
+export class Interrupted extends CannotRun {}
+
+const children = new Set<ChildProcess>();
+const signals = ["SIGINT", "SIGTERM", "SIGHUP"];
+let interrupted = false;
+
+function interrupt(): void {
+  interrupted = true;
+  for (const child of children) child.kill("SIGINT");
+}
+
+/** Passes signals on to the child until the result is called. */
+function passSignals(child: ChildProcess): () => void {
+  if (children.size === 0) for (const signal of signals) process.on(signal, interrupt);
+  children.add(child);
+  return () => {
+    children.delete(child);
+    if (children.size === 0) for (const signal of signals) process.off(signal, interrupt);
+  };
+}
+
 const busySteps = 32;
 const keptOutput = 4000;
 
@@ -45,8 +71,15 @@ export const updateStack = (request: EngineRequest): Promise<EngineRun> =>
   runEngine(["up", "--yes", "--skip-preview", "--continue-on-error"], request);
 
 async function runEngine(command: string[], request: EngineRequest): Promise<EngineRun> {
-  const folder = mkdtempSync(join(tmpdir(), "talos-fleet-policy-"));
+  if (interrupted) throw new Interrupted(`It was interrupted before stack ${request.stack}.`);
+  const folder = mkdtempSync(join(tmpdir(), "talos-fleet-run-"));
   try {
+    const config = join(folder, "config.yaml");
+    if (request.configFile) copyFileSync(request.configFile, config);
+    const files = Object.entries(request.files ?? {}).map(([variable, content]) => {
+      writeFileSync(join(folder, variable), content());
+      return [variable, join(folder, variable)] as const;
+    });
     const packs = (request.packs ?? []).flatMap(({ directory, config }, i) => {
       const file = join(folder, `${i}.json`);
       writeFileSync(file, JSON.stringify(config));
@@ -56,10 +89,12 @@ async function runEngine(command: string[], request: EngineRequest): Promise<Eng
     const flags = [
       `--stack=${request.stack}`,
       `--parallel=${busySteps + (request.waiting ?? 0)}`,
+      ...(request.configFile ? [`--config-file=${config}`] : []),
       ...packs,
       ...targets,
     ];
-    return await follow([...command, ...flags, "--json", "--non-interactive", "--color=never"], request);
+    const args = [...command, ...flags, "--json", "--non-interactive", "--color=never"];
+    return await follow(args, Object.fromEntries(files), request);
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
@@ -75,17 +110,19 @@ function parseEvent(line: string): EngineEvent | undefined {
 }
 
 /** Reads the events as they come, since those of a large stack fit in no one string. */
-async function follow(args: string[], { projectDir, stack, onStep, onMessage }: EngineRequest): Promise<EngineRun> {
+async function follow(
+  args: string[],
+  env: NodeJS.ProcessEnv,
+  { projectDir, stack, onStep, onMessage }: EngineRequest,
+): Promise<EngineRun> {
   const child = spawn("pulumi", args, {
     cwd: projectDir,
-    env: { ...process.env, PULUMI_ENABLE_STREAMING_JSON_PREVIEW: "true" },
+    env: { ...process.env, ...env, PULUMI_ENABLE_STREAMING_JSON_PREVIEW: "true" },
     stdio: ["ignore", "pipe", "pipe"],
     // Pulumi saves its state after one interrupt, and not after two. In a group of its own, it gets only ours.
     detached: process.platform !== "win32",
   });
-  const interrupt = () => child.kill("SIGINT");
-  const signals = ["SIGINT", "SIGTERM", "SIGHUP"];
-  for (const signal of signals) process.on(signal, interrupt);
+  const release = passSignals(child);
 
   const steps: Step[] = [];
   const messages: Message[] = [];
@@ -115,11 +152,11 @@ async function follow(args: string[], { projectDir, stack, onStep, onMessage }: 
     }
     const said = [...messages.map(({ text }) => text), withoutCredentials(output).replace(/^error: /, "")];
     const why = child.killed ? "It was interrupted." : said.join("\n").trim().slice(-keptOutput);
-    throw new CannotRun(`pulumi ${args[0]} of stack ${stack} did not finish. ${why}`);
+    throw new (child.killed ? Interrupted : CannotRun)(`pulumi ${args[0]} of stack ${stack} did not finish. ${why}`);
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
     throw new CannotRun("The pulumi command was not found. Install Pulumi and put it on PATH.");
   } finally {
-    for (const signal of signals) process.off(signal, interrupt);
+    release();
   }
 }

@@ -1,5 +1,6 @@
 /** The options that `plan` and `up` share. */
 import { type Command, InvalidArgumentError } from "commander";
+import { defaultParallel } from "../shards/parallel";
 import { type StackOptions, withStackOptions } from "../target";
 import { type Condition, conditions } from "./gates";
 import type { PlanSettings } from "./planner";
@@ -25,11 +26,24 @@ export const wholeNumber =
     throw new InvalidArgumentError(`Give a whole number of at least ${least}.`);
   };
 
+export const withPolicyOptions = (command: Command): Command =>
+  command
+    .option("--packs <list>", `the policy packs to run, or none (default: ${packNames.join(",")})`, listOf(packNames))
+    .option("--policy-config <file>", "the config of each pack by its name (default: <fleet>.policy.yaml)");
+
+/** For a command that lets the user choose among the stacks of a sharded fleet. */
+export const withShardOptions = (command: Command): Command =>
+  command
+    .option("--all", "preview every stack, and not only the affected ones")
+    .option("--only <list>", "preview these stacks, and no others", (text, earlier: string[] = []) => [
+      ...earlier,
+      ...text.split(",").flatMap((name) => name.trim() || []),
+    ]);
+
 export function withPlanOptions(command: Command): Command {
   const failures = Object.keys(conditions);
-  return withStackOptions(command)
+  return withPolicyOptions(withStackOptions(command))
     .option("--fail-on <list>", `refuse a plan that has any of: ${failures.join(", ")}`, listOf(failures))
-    .option("--packs <list>", `the policy packs to run, or none (default: ${packNames.join(",")})`, listOf(packNames))
-    .option("--policy-config <file>", "the config of each pack by its name (default: <fleet>.policy.yaml)")
+    .option("--parallel <number>", "how many stacks of a sharded fleet run at once", wholeNumber(1), defaultParallel)
     .option("--no-doctor", "skip the checks of the management cluster");
 }

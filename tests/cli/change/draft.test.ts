@@ -13,7 +13,7 @@ import { hostname, tmpdir } from "node:os";
 import { join } from "node:path";
 import { tenantArgument } from "../../../cli/change/command";
 import { Draft } from "../../../cli/change/draft";
-import { locksAreStale } from "../../../cli/change/stack";
+import { locksAreStale } from "../../../cli/shards/pulumi";
 import { platform, resolved } from "../../support/fleets";
 
 const acme = { name: "acme", namespace: "a" };

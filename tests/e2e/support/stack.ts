@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { stackName } from "../../../components/shards/assignment";
 import { toYaml } from "../../../components/values/manifest";
 import { projectRoot } from "../../support/shared-data";
 import { run } from "./run";
@@ -43,6 +44,11 @@ export class Stack {
     stack.setProgram(program);
     succeeded(await run("pulumi", ["stack", "init", name], { cwd: dir, env: stack.env }));
     return stack;
+  }
+
+  /** One of this stack's shards, for plain Pulumi commands. */
+  shard(name, env = { PULUMI_OPTION_CONFIG_FILE: join("stacks", `Pulumi.${this.name}.yaml`) }) {
+    return new Stack(this.dir, stackName(this.name, name), { ...this.env, ...env });
   }
 
   get fleetDir() {
