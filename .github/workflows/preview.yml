@@ -37,7 +37,7 @@ jobs:
           done
           exit "$status"
 
-  plan:
+  affected:
     if: >-
       github.event.pull_request.head.repo.full_name == github.repository
       && github.actor != 'dependabot[bot]'
@@ -48,7 +48,7 @@ jobs:
         stack: ${{ fromJSON(vars.FLEET_ENVIRONMENTS) }}
     runs-on: ${{ vars.FLEET_RUNNER || 'ubuntu-latest' }}
     environment: ${{ matrix.stack }}-preview
-    timeout-minutes: 60
+    timeout-minutes: 15
     steps:
       - uses: actions/checkout@v4
         with:
@@ -56,18 +56,126 @@ jobs:
       - uses: ./.github/actions/setup
         with:
           kubeconfig: ${{ secrets.KUBECONFIG }}
-      - name: Plan
+      - name: List the affected stacks
         env:
           STACK: ${{ matrix.stack }}
           INDEX: ${{ strategy.job-index }}
-          STACKS: ${{ strategy.job-total }}
+          JOBS: ${{ vars.FLEET_JOBS || 8 }}
           PULUMI_BACKEND_URL: ${{ vars.PULUMI_BACKEND_URL }}
           PULUMI_ACCESS_TOKEN: ${{ secrets.PULUMI_ACCESS_TOKEN }}
           PULUMI_CONFIG_PASSPHRASE: ${{ secrets.PULUMI_CONFIG_PASSPHRASE }}
         run: |
+          mkdir -p "$RUNNER_TEMP/affected"
+          npm run -s fleet -- shards --stack "$STACK" --batches "$JOBS" --json | tee "$RUNNER_TEMP/affected/$INDEX.json"
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: affected-${{ strategy.job-index }}
+          path: ${{ runner.temp }}/affected
+          overwrite: true
+
+  # The jobs of a matrix cannot each pass on an output, so this one joins their lists.
+  spread:
+    needs: affected
+    if: ${{ !cancelled() && needs.affected.result != 'skipped' }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 5
+    outputs:
+      result: ${{ steps.jobs.outputs.result }}
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+          sparse-checkout: .github
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: affected-*
+          merge-multiple: true
+          path: ${{ runner.temp }}/affected
+      - id: jobs
+        uses: actions/github-script@v7
+        env:
+          STACKS: ${{ vars.FLEET_ENVIRONMENTS }}
+          LISTS: ${{ runner.temp }}/affected
+        with:
+          script: |
+            const { planJobs } = require("./.github/scripts/plan-jobs.cjs");
+            return planJobs(JSON.parse(process.env.STACKS), process.env.LISTS);
+
+  preview:
+    name: preview (${{ matrix.stack }}, ${{ matrix.batch }})
+    needs: spread
+    if: ${{ !cancelled() && needs.spread.result != 'skipped' }}
+    strategy:
+      fail-fast: false
+      matrix:
+        include: ${{ fromJSON(needs.spread.outputs.result).jobs }}
+    runs-on: ${{ vars.FLEET_RUNNER || 'ubuntu-latest' }}
+    environment: ${{ matrix.stack }}-preview
+    timeout-minutes: 120
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: ./.github/actions/setup
+        with:
+          kubeconfig: ${{ secrets.KUBECONFIG }}
+      - name: Preview
+        env:
+          STACK: ${{ matrix.stack }}
+          BATCH: ${{ matrix.batch }}
+          WHOLE: ${{ matrix.whole }}
+          ONLY: ${{ matrix.only }}
+          PULUMI_BACKEND_URL: ${{ vars.PULUMI_BACKEND_URL }}
+          PULUMI_ACCESS_TOKEN: ${{ secrets.PULUMI_ACCESS_TOKEN }}
+          PULUMI_CONFIG_PASSPHRASE: ${{ secrets.PULUMI_CONFIG_PASSPHRASE }}
+        run: |
+          mkdir -p "$RUNNER_TEMP/parts"
+          flags=(--only "$ONLY")
+          if [ "$WHOLE" = true ]; then flags=(); fi
+          npm run -s fleet -- plan --stack "$STACK" --save "$RUNNER_TEMP/parts/$BATCH.json" "${flags[@]}"
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: part-${{ matrix.index }}-${{ matrix.batch }}
+          path: ${{ runner.temp }}/parts
+          overwrite: true
+
+  # It needs no secret, and fails if any stack of its environment is refused or has no plan.
+  plan:
+    needs: [spread, preview]
+    if: ${{ !cancelled() && needs.spread.result != 'skipped' }}
+    strategy:
+      fail-fast: false
+      matrix:
+        stack: ${{ fromJSON(vars.FLEET_ENVIRONMENTS) }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+          cache: npm
+      - run: npm ci
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: part-${{ strategy.job-index }}-*
+          merge-multiple: true
+          path: ${{ runner.temp }}/parts
+      - name: Join the previews
+        env:
+          STACK: ${{ matrix.stack }}
+          INDEX: ${{ strategy.job-index }}
+          STACKS: ${{ strategy.job-total }}
+          ONLY: ${{ fromJSON(needs.spread.outputs.result).expected[strategy.job-index] }}
+        run: |
           mkdir -p "$RUNNER_TEMP/plan"
-          npm run -s fleet -- plan --stack "$STACK" --save "$RUNNER_TEMP/plan/$INDEX.json" \
-            --markdown --max-bytes "$((62000 / STACKS))" | tee "$RUNNER_TEMP/plan/$INDEX.md"
+          npm run -s fleet -- plan --stack "$STACK" --only "$ONLY" --merge "$RUNNER_TEMP"/parts/*.json \
+            --save "$RUNNER_TEMP/plan/$INDEX.json" --markdown --max-bytes "$((62000 / STACKS))" |
+            tee "$RUNNER_TEMP/plan/$INDEX.md"
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v4
         with:

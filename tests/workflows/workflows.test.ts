@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { load } from "js-yaml";
+import { planJobs } from "../../.github/scripts/plan-jobs.cjs";
 import { findCondaProgram } from "../../sandbox/tools/conda";
 import { projectRoot } from "../support/shared-data";
 
@@ -54,6 +56,28 @@ describe("the GitHub workflows", () => {
     const { status, stdout } = runStep(preview.jobs.validate, "Validate", npm);
     assert.equal(status, 1);
     assert.match(stdout, /stacks\/production\/\n[^]*stacks\/staging\//);
+  });
+
+  it("spread the affected stacks over jobs, and plan an environment whole if it has no list", () => {
+    const folder = mkdtempSync(join(tmpdir(), "talos-fleet-lists-"));
+    const lists = [{ batches: [["a", "a.shard-1"], ["a.shard-2"]] }, { batches: [[]] }, { error: "no login" }];
+    lists.forEach((list, i) => writeFileSync(join(folder, `${i}.json`), JSON.stringify(list)));
+    const { jobs, expected } = planJobs(["a", "b", "c", "d"], folder);
+    const command = ({ stack, batch, whole, only }) => {
+      const env = { STACK: stack, BATCH: String(batch), WHOLE: String(whole), ONLY: only, RUNNER_TEMP: folder };
+      const { stdout } = runStep(preview.jobs.preview, "Preview", 'shift 4; printf "%s|" "$@"', env);
+      return stdout.replace(folder, "");
+    };
+    const commands = jobs.map(command);
+    rmSync(folder, { recursive: true });
+    assert.deepEqual(commands, [
+      "plan|--stack|a|--save|/parts/0.json|--only|a,a.shard-1|",
+      "plan|--stack|a|--save|/parts/1.json|--only|a.shard-2|",
+      "plan|--stack|b|--save|/parts/0.json|--only||",
+      "plan|--stack|c|--save|/parts/0.json|",
+      "plan|--stack|d|--save|/parts/0.json|",
+    ]);
+    assert.deepEqual(expected, ["a,a.shard-1,a.shard-2", "", "", ""]);
   });
 
   it("apply the reviewed plan, and without one only what is harmless", () => {
