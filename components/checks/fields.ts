@@ -85,6 +85,9 @@ export const kubernetesVersion: TextRule = (value) =>
 /** A size in bytes, above zero. */
 export const bytes: TextRule = (value) => {
   const size = /[mun]$/.test(value) ? undefined : parseQuantity(value);
+  if (size?.gt(0) && size.lt(100_000) && /\d$/.test(value)) {
+    return `${value} is too small: with no unit, it means bytes. Write ${value}Mi or ${value}Gi.`;
+  }
   if (size)
     return size.gt(0) && size.lt(2 ** 63) ? undefined : `${show(value)} is out of range. Give a size above zero.`;
   const [, count, prefix] = /^([\d.]{1,20}) ?([kmgt])i?b?$/i.exec(value) ?? [];

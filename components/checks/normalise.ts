@@ -28,8 +28,7 @@ function normaliseScalar(type: string | undefined, value: unknown, report: Repor
   }
   if (typeof value === "number" && wantsText) return String(value);
   if (typeof value !== "string") return value;
-  if (type === "number" && /^-?\d{1,15}(\.\d+)?$/.test(value))
-    return readTyped(new Spelt(Number(value), value), report);
+  if (type === "number" && /^-?\d{1,15}(\.\d+)?$/.test(value)) return Number(value);
   if (type === "boolean" && /^(true|false)$/i.test(value)) return value.toLowerCase() === "true";
   return value;
 }

@@ -54,15 +54,22 @@ export function formatPath(path: Path): string {
 
 export const asProblem = (finding: Finding): Problem => ({ ...finding, path: formatPath(finding.path) });
 
+/** Spells out the characters that cannot be seen, or that steer a terminal. */
+export const visible = (text: string): string =>
+  text.replace(
+    /[\p{Cc}\u00a0\u200b-\u200f\u2028-\u202e\ufeff]/gu,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+
 export function formatProblem({ severity, rule, file, line, path, message }: Problem): string {
-  const place = file ? `${file}:${line ?? 1}: ` : "";
+  const place = file ? `${visible(file)}:${line ?? 1}: ` : "";
   return `${place}${severity}: ${path ? `${path}: ` : ""}${message} [${rule}]`;
 }
 
 /** Hides what may be a credential: the user and query of a URL, and anything shaped like a Talos token. */
 export function redact(text: string): string {
   return text
-    .replace(/(^|\/\/)(?:[^/\s]*:[^]*|[^/\s]*)@(?!sha256:)/g, (all, start: string) =>
+    .replace(/(^(?!\w+:\/\/)|\/\/)(?:[^/\s]*:[^]*|[^/\s]*)@(?!sha256:)/g, (all, start: string) =>
       start || all.includes(":") ? `${start}***@` : all,
     )
     .replace(/([:/.].*?[?#])[^]+/, "$1***")
@@ -76,8 +83,5 @@ export function show(value: unknown): string {
   if (typeof value === "number" || typeof value === "boolean") return String(value);
   if (typeof value !== "string") return value === null || value === undefined ? "an empty value" : "an object";
   const text = redact(value.slice(0, 2000));
-  return JSON.stringify(text.length > 160 ? `${text.slice(0, 160)}…` : text).replace(
-    /[\u007f-\u009f\u00a0\u200b-\u200f\u2028-\u202e\ufeff]/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+  return visible(JSON.stringify(text.length > 160 ? `${text.slice(0, 160)}…` : text));
 }

@@ -11,7 +11,7 @@ export class Spelt {
 
 function readNumber(value: number, text: string, report: Report): number | undefined {
   const octal = /^[-+]?0[0-7]+$/.test(text) ? parseInt(text, 8) : value;
-  if (octal === value || /mode$/i.test(String(report.path.at(-1)))) return octal;
+  if (Object.is(octal, value) || /mode$/i.test(String(report.path.at(-1)))) return octal;
   report.error(
     "value",
     `${text.slice(0, 40)} is ${octal} to Helm and kubectl, and ${value} in YAML 1.2. Write the number without leading zeros.`,

@@ -119,6 +119,13 @@ function chartDefaults(): [inTenant: Path, inPool: Data][] {
   ];
 }
 
+/** An empty value counts as left out. */
+function withDefaults(value: unknown, defaults: unknown): unknown {
+  if (!isData(value) || !isData(defaults)) return value ?? defaults;
+  const filled = Object.entries(defaults).map(([key, usual]) => [key, withDefaults(value[key], usual)] as const);
+  return { ...value, ...Object.fromEntries(filled) };
+}
+
 function withPools(tenant: Section, pools: readonly PastedPool[], problems: Problem[]): Section {
   const own = dig(tenant.value, "nodeGroups") ?? {};
   if (!isData(own)) return tenant;
@@ -135,15 +142,10 @@ function withPools(tenant: Section, pools: readonly PastedPool[], problems: Prob
       problems.push(refusal(pool.resource, ["metadata", "name"], "duplicate", message));
     }
   }
-  const stated = (values: Data) =>
-    without(
-      values,
-      Object.keys(values).filter((key) => values[key] === null),
-    );
   const nodeGroups = {
     // Adding a pool must not delete the one that a tenant has by default.
     ...(unlessEmpty(own) ?? { md0: { roles: [ingressRole] } }),
-    ...Object.fromEntries([...added].map(([name, { values }]) => [name, deepMerge(defaults, stated(values))])),
+    ...Object.fromEntries([...added].map(([name, { values }]) => [name, withDefaults(values, defaults)])),
   };
   const joined = section({ ...(tenant.value as Data), nodeGroups }, (path) => {
     const pool = path[0] === "nodeGroups" ? added.get(String(path[1])) : undefined;

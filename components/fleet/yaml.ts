@@ -1,6 +1,6 @@
 /** Parses one file into documents that can say on which line a field is. */
 import * as yaml from "js-yaml";
-import { formatPath, type Path, type Problem, redact } from "../checks/problems";
+import { formatPath, type Path, type Problem, redact, visible } from "../checks/problems";
 import { Spelt } from "../checks/spelt";
 import type { SourceFile } from "./files";
 import { type Allowance, limits } from "./limits";
@@ -49,19 +49,23 @@ const remedies: [RegExp, string][] = [
   [/duplicate/i, "Keep one of the two, or merge what is under them."],
   [/alias/i, "Define the anchor earlier in the same document, or put a value that starts with * in quotes."],
   [/\btag\b/i, "Remove the tag, or put a value that starts with ! in quotes."],
-  [/non-breaking/, "Replace it with ordinary spaces."],
+  [/non-breaking/, "Replace it with an ordinary space."],
   [/merge conflict/, "Resolve it, and remove the marks."],
+  [/\/\/ comment/, "Start a comment with #."],
   [/code fence/, "Remove the lines of backticks."],
-  [/complex keys/, "Put a value that starts with {{ in quotes: fleet files are not templates."],
+  [/template/, "Fleet files are not templates: fill in the value, or put it in quotes."],
   [/escape|hexadecimal/, "Put text with backslashes in single quotes."],
   [/null byte|non-printable/i, "Remove the character, and save the file as UTF-8."],
 ];
 
 /** What people leave in a file by accident, which the parser trips over only later and under another name. */
-const accidents: [RegExp, string][] = [
-  [/^(<{7}|>{7}) /m, "it has the marks of a merge conflict"],
-  [/^```/m, "it has a Markdown code fence"],
-  [/^ *\u00a0/m, "a line is indented with a non-breaking space"],
+const accidents: [pattern: RegExp, reason: string, counts: (distance: number, reason: string) => boolean][] = [
+  [/^(<{7}|>{7}) /, "it has the marks of a merge conflict", () => true],
+  [/^```/, "it has a Markdown code fence", () => true],
+  // These may also be harmless parts of a block of text elsewhere in the file.
+  [/^\s*\/\//, "it has a // comment", (distance) => distance <= 2],
+  [/^[ -]*([\w"./-]+: *)?\u00a0/, "it has a non-breaking space", (distance) => distance <= 2],
+  [/^[ -]*([\w"./-]+: +)?\{\{/, "it has a template's braces", (distance, why) => !distance || /complex key/.test(why)],
 ];
 
 const tooDeep = `The file nests deeper than ${limits.depth} levels. Flatten it, and let no anchor contain its own alias.`;
@@ -69,15 +73,18 @@ const tooManyValues = `With aliases, the fleet expands to more than ${limits.val
 const tooMuchText = `With aliases, the fleet expands to more than ${limits.characters} characters. Use fewer, or split it.`;
 
 function causeOf(text: string, error: yaml.YAMLException): { line: number; reason: string } {
-  for (const [pattern, reason] of accidents) {
-    const at = text.search(pattern);
-    if (at >= 0) return { line: text.slice(0, at).split("\n").length, reason };
-  }
+  const lines = text.split("\n");
   const line = (error.mark?.line ?? 0) + 1;
-  const written = text.split("\n", line)[line - 1] ?? "";
+  for (const [pattern, reason, counts] of accidents) {
+    const at = lines.findIndex(
+      (each, i) => counts(Math.abs(line - 1 - i), error.reason) && pattern.test(each.slice(0, 200)),
+    );
+    if (at >= 0) return { line: at + 1, reason };
+  }
+  const written = lines[line - 1] ?? "";
   if (/^ *\t/.test(written)) return { line, reason: "a line is indented with a tab" };
   const key = /duplicate/.test(error.reason) && /^["']?([\w./-]{1,80})["']?:/.exec(written.slice(error.mark?.column));
-  return { line, reason: redact(error.reason.slice(0, 200)) + (key ? ` "${key[1]}"` : "") };
+  return { line, reason: visible(redact(error.reason.slice(0, 200))) + (key ? ` "${key[1]}"` : "") };
 }
 
 /** It never quotes the line, which may hold a credential. */
