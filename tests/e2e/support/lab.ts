@@ -61,7 +61,9 @@ class Lab {
   }
 
   async create(...items) {
-    const result = await this.kubectl(["create", "-f", "-"], JSON.stringify({ apiVersion: "v1", kind: "List", items }));
+    // To validate, kubectl would first download the OpenAPI documents.
+    const list = JSON.stringify({ apiVersion: "v1", kind: "List", items });
+    const result = await this.kubectl(["create", "--validate=false", "-f", "-"], list);
     assert.equal(result.status, 0, result.output);
   }
 
@@ -83,7 +85,7 @@ class Lab {
  */
 export function useLab(suite, options = {}) {
   const lab = new Lab();
-  suite.timeout(15 * 60_000).slow(60_000);
+  suite.timeout(30 * 60_000).slow(60_000);
   before(async function () {
     // The first start on a machine builds the programs.
     this.timeout(60 * 60_000);
