@@ -33,7 +33,7 @@ export function stampJoinInputs(
     }
   };
   const current = pulumi
-    .output({ known: given, ids: after.map(({ id }) => id), started: scope.component.urn })
+    .output({ known: given, ids: after.map(({ id }) => id), started: settle(scope.component.urn) })
     .apply(({ known }) => read(known));
 
   const sources = joinSources(cluster);
