@@ -5,7 +5,7 @@ import { dig, digList, digText } from "../../components/values/data";
 import type { StackTarget } from "../target";
 
 /** It decrypts nothing. Undefined if Pulumi cannot be run, or is not logged in. */
-export function exportedState({ projectDir, stack }: StackTarget): unknown {
+export function exportedState({ projectDir, stack }: Pick<StackTarget, "projectDir" | "stack">): unknown {
   const args = ["stack", "export", "--stack", stack, "--non-interactive"];
   const { status, stdout } = spawnSync("pulumi", args, { cwd: projectDir, encoding: "utf8", maxBuffer: 2 ** 29 });
   try {
@@ -18,16 +18,21 @@ export function exportedState({ projectDir, stack }: StackTarget): unknown {
 /** `unknown` is a state that was saved before the object was written, and so may lag behind a running update. */
 export type Standing = "held" | "released" | "unknown";
 
-/** @param written When Pulumi last came to the object, in milliseconds. */
-export function standingIn(state: unknown, object: Reference, written: number): Standing {
+export function holds(state: unknown, object: Reference): boolean {
   const resources = [
     ...digList(state, "resources"),
     ...digList(state, "pending_operations").map((operation) => dig(operation, "resource")),
   ];
-  const isIt = (resource: unknown) =>
-    digText(resource, "inputs", "kind") === object.kind &&
-    digText(resource, "inputs", "metadata", "namespace") === object.namespace &&
-    digText(resource, "inputs", "metadata", "name") === object.name;
-  if (resources.some(isIt)) return "held";
+  return resources.some(
+    (resource) =>
+      digText(resource, "inputs", "kind") === object.kind &&
+      digText(resource, "inputs", "metadata", "namespace") === object.namespace &&
+      digText(resource, "inputs", "metadata", "name") === object.name,
+  );
+}
+
+/** @param written When Pulumi last came to the object, in milliseconds. */
+export function standingIn(state: unknown, object: Reference, written: number): Standing {
+  if (holds(state, object)) return "held";
   return Date.parse(digText(state, "manifest", "time") ?? "") > written ? "released" : "unknown";
 }

@@ -196,8 +196,16 @@ describe("goldens and templates", () => {
         const images = versions.map((version) => golden(version));
         writeFileSync(join(dir, "stacks", stack, "fleet.yaml"), toYaml({ catalog: { images } }));
       };
-      const saved = (minutes, more = {}) => ({ manifest: { time: minutesAgo(minutes) }, ...more });
-      const against = (state) => run({ claims: withStack(openStack({ stack: "main", cwd: dir }), () => state) });
+      const tenant = { inputs: only(on(current), "Cluster") };
+      const saved = (minutes, { resources = [], ...more } = {}) => ({
+        manifest: { time: minutesAgo(minutes) },
+        resources: [tenant, ...resources],
+        ...more,
+      });
+      const against = (state, shards = {}) => {
+        const states = { main: state, ...shards };
+        return run({ claims: withStack(openStack({ stack: "main", cwd: dir }), ({ stack }) => states[stack]) });
+      };
       const goldenReason = async (state) => reasonFor(await against(state), goldenNamed(old));
 
       beforeEach(() => {
@@ -228,13 +236,22 @@ describe("goldens and templates", () => {
         assert.match(reasonFor(result, oldTemplate), /The state of talos-fleet\/main holds it for acme-md0/);
       });
 
+      it("asks the shard that has the tenant", async () => {
+        const fleet = poolFleet({}, { catalog: {} }, { shard: "east" });
+        writeFileSync(join(dir, "stacks", "main", "fleet.yaml"), toYaml(fleet));
+        const shards = { "main.shard-east": saved(1, { resources: [{ inputs: templatesOn(old)[0] }] }) };
+        assert.match(reasonFor(await against(saved(1), shards), oldTemplate), /holds it/);
+      });
+
       it("keeps a template that an update took up again, until a later state has let go of it", async () => {
         const fieldsV1 = { "f:metadata": { "f:annotations": { "f:talos-fleet/taken-up": {} } } };
         cluster
           .find("KubevirtMachineTemplate", oldTemplate)
           .metadata.managedFields.push({ fieldsV1, time: minutesAgo(5) });
         assert.match(reasonFor(await run(), oldTemplate), /may be about to give it to acme-md0/);
-        assert.match(reasonFor(await against(saved(10)), oldTemplate), /may be about to give it/);
+        for (const state of [saved(10), { ...saved(1), resources: [] }]) {
+          assert.match(reasonFor(await against(state), oldTemplate), /may be about to give it/);
+        }
         assert.deepEqual(kindsOf((await against(saved(1))).removed), ["KubevirtMachineTemplate", "Golden"]);
       });
     });
