@@ -60,6 +60,7 @@ export async function startApiServer(settings: Settings, spec: ApiServerSpec): P
       "tls-private-key-file": file("tls.key", serving.key),
       "client-ca-file": file("ca.crt", spec.ca.cert),
       "authorization-mode": "RBAC",
+      "allow-privileged": "true",
       "service-account-issuer": "https://kubernetes.default.svc",
       "service-account-key-file": file("service-account.pub", accountPublicKey),
       "service-account-signing-key-file": file("service-account.key", accountKey),
