@@ -23,7 +23,9 @@ export function linkForeignCluster(
     const found = await ifReadable(readTokens(scope.live, cluster));
     return found === unreadable ? {} : (found ?? {});
   };
-  const current = pulumi.secret<Partial<Record<keyof Tokens, unknown>>>(tokens ?? scope.component.urn.apply(read));
+  // The URN as an Output would make the stamp depend on all of the pool, which waits for the stamp.
+  const registered = settle(scope.component.urn);
+  const current = pulumi.secret<Partial<Record<keyof Tokens, unknown>>>(tokens ?? registered.then(read));
   const source = tokens ? "secrets" : `Secret ${cluster.namespace}/${secretNames(cluster).talos}`;
   const complete = scope.hook(
     "tokens",
