@@ -1,6 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
 import { ClusterError, type Connection, LiveCluster } from "../live/cluster";
-import { settle } from "./outputs";
 
 /** A management cluster, as one Kubernetes provider reaches it. */
 export interface Site {
@@ -17,10 +16,12 @@ async function connectionOf(provider: pulumi.ProviderResource | undefined): Prom
     return { kubeconfig: config.get("kubeconfig"), context: config.get("context"), cluster: config.get("cluster") };
   }
   // A provider's inputs are also its outputs, though its type does not say so.
-  const { kubeconfig, context, cluster } = provider as unknown as Record<keyof Connection, pulumi.Output<string>>;
-  const connection = await settle({ kubeconfig, context, cluster });
-  if (!connection) throw new ClusterError("The provider's settings are not known yet.");
-  return connection;
+  const outputs = provider as unknown as Record<keyof Connection, { promise(withUnknowns: true): Promise<string> }>;
+  // A preview calls a setting that was left out unknown too. Only one that really is has the marker as its value.
+  const settings = await Promise.all([outputs.kubeconfig, outputs.context, outputs.cluster].map((o) => o.promise(true)));
+  if (settings.some(pulumi.isUnknown)) throw new ClusterError("The provider's settings are not known yet.");
+  const [kubeconfig, context, cluster] = settings;
+  return { kubeconfig, context, cluster };
 }
 
 /** The site of an explicit provider, or of the default one. */
