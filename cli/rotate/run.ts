@@ -37,7 +37,7 @@ export async function prepareRotation(
   const { cluster } = tenant.controlPlane;
   const found = await target.live.get(cluster.platform.clusterApi.kinds.Cluster, cluster);
   if (!found) throw new Refused([`${id} does not run yet, so it has no tokens. Run talos-fleet up first.`]);
-  if (!(await readStashes(target)).has(`${id}/cluster-id`)) {
+  if (!(await readStashes(target, [ref])).has(`${id}/cluster-id`)) {
     throw new Refused([`Stack ${target.stack} does not know ${id}. Run talos-fleet adopt ${id} first.`]);
   }
 

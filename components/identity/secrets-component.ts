@@ -17,7 +17,6 @@ import type { PlatformArgs } from "../platform/schema";
 import { withoutUndefined } from "../values/data";
 import type { ClusterRef } from "../values/manifest";
 import { secretNames, tenantId } from "../values/names";
-import { activeReleaseProblem } from "./helm";
 import { foreignSecretsProblem, readBootstrapTokens, readTokens } from "./live";
 import { secretsManifest, tokenFormats, tokenNames, tokenPlaceholders, tokenProblem, type Tokens } from "./tokens";
 
@@ -75,7 +74,6 @@ export class TalosSecrets extends pulumi.ComponentResource {
       const found = await settle(existing);
       if (!found) return;
       await enforce(foreignSecretsProblem(scope.live, plan, seedInUse(plan, found.seed)));
-      if (plan.adopted && !pulumi.runtime.isDryRun()) await enforce(activeReleaseProblem(scope.live, plan));
     });
     let after = plan.after;
     const keep = (as: string, token: keyof Tokens, pick: (found: Existing) => string | undefined) => {
