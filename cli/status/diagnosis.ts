@@ -39,6 +39,9 @@ const of =
 export const broken = of("error");
 export const notice = of("warning");
 
+export const gravestFirst = <T extends Diagnosis>(diagnoses: readonly T[]): T[] =>
+  diagnoses.toSorted((a, b) => severities.indexOf(a.severity) - severities.indexOf(b.severity));
+
 /** The one to act on: the earliest link among the gravest. */
 export function first<T extends Diagnosis>(diagnoses: readonly (T | undefined)[]): T | undefined {
   const rank = ({ severity, link }: Diagnosis) => severities.indexOf(severity) * links.length + links.indexOf(link);
@@ -56,6 +59,11 @@ export class Clock {
     // Our clock may be behind the cluster's.
     const elapsed = Math.max(0, this.now - new Date(since ?? 0).getTime());
     return of(elapsed < this.patienceSeconds * 1000 ? "waiting" : "error")(link, message, remedy);
+  }
+
+  /** The same clock with half the patience. */
+  get hurried(): Clock {
+    return new Clock(this.now, this.patienceSeconds / 2);
   }
 
   daysUntil(time: string): number {

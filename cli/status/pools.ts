@@ -6,7 +6,6 @@ import {
   conditionOf,
   disksOf,
   goldenOf,
-  lastApplied,
   templatesOf,
 } from "../../components/live/objects";
 import { dig, digText } from "../../components/values/data";
@@ -70,10 +69,11 @@ function diagnoseHold(snapshot: Snapshot, deployment: LiveObject): Diagnosis | u
     (it) => it?.status === "True",
   );
   const message = `The pool is ${rollout}, with ${workers.upToDate} of ${counted(workers.desired, "worker")} up to date${quoted(active)}`;
-  const since = active?.lastTransitionTime ?? deployment.metadata.deletionTimestamp ?? lastApplied(deployment);
-  // A long roll passes through moments with no Machine under way. It is held only if none has come for a while.
-  const births = machinesOf(snapshot, deployment).map(({ metadata }) => Date.parse(metadata.creationTimestamp));
-  const latest = Math.max(new Date(since ?? 0).getTime(), ...births);
+  // A long roll passes through moments with no Machine under way. It is held only if nothing has moved for a while.
+  const { creationTimestamp, deletionTimestamp, managedFields = [] } = deployment.metadata;
+  const births = machinesOf(snapshot, deployment).map(({ metadata }) => metadata.creationTimestamp);
+  const moves = [creationTimestamp, deletionTimestamp, ...managedFields.map(({ time }) => time), ...births];
+  const latest = Math.max(...moves.map((time) => new Date(time ?? 0).getTime()));
   return snapshot.clock.pending(latest, "machine", message, `See: ${describeCommand(deployment)}`);
 }
 

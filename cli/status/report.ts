@@ -10,7 +10,7 @@ import { matchTenants } from "../tenants";
 import { diagnoseCertificates } from "./certificates";
 import { diagnoseControlPlane, planeOf, versionsOf } from "./control-plane";
 import { diagnoseDelivery } from "./credentials";
-import { type Diagnosis, first, type Link, notice } from "./diagnosis";
+import { type Diagnosis, first, gravestFirst, type Link, notice } from "./diagnosis";
 import { diagnoseGolden } from "./disks";
 import { diagnoseEdits } from "./hand-edits";
 import { diagnosePool, type PoolFacts, poolFacts } from "./pools";
@@ -42,6 +42,7 @@ export interface StatusProblem extends Diagnosis {
 
 export interface Status {
   readonly tenants: TenantStatus[];
+  /** The gravest first. */
   readonly problems: StatusProblem[];
   /** What could not be read, and so was not judged. */
   readonly unchecked: { readonly what: string; readonly reason: string }[];
@@ -159,7 +160,7 @@ export async function describeFleet(snapshot: Snapshot, { only = [], declared = 
   const described = defined(await Promise.all(ids.map((id) => describeTenant(snapshot, id, inFiles.get(id)))));
   return {
     tenants: described.map(({ status }) => status),
-    problems: [...defined((await Promise.all(ofGoldens)).flat()), ...described.flatMap(({ problems }) => problems)],
+    problems: gravestFirst([...defined((await Promise.all(ofGoldens)).flat()), ...described.flatMap(({ problems }) => problems)]),
     unchecked: [...snapshot.unread].map(([what, reason]) => ({ what, reason })),
   };
 }

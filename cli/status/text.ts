@@ -1,7 +1,6 @@
 import { groupBy, some } from "../lists";
 import { counted } from "../outcome";
 import { printable, table } from "../text";
-import { severities } from "./diagnosis";
 import type { PoolFacts } from "./pools";
 import type { Health, Status, TenantStatus } from "./report";
 
@@ -32,9 +31,8 @@ function rowsOf(tenant: TenantStatus): string[][] {
 
 export function statusText({ tenants, problems, unchecked }: Status): string {
   const header = ["TENANT/POOL", "KUBERNETES", "TALOS", "READY", "BOUNDS", "ROLLOUT", "STATE"];
-  const gravestFirst = problems.toSorted((a, b) => severities.indexOf(a.severity) - severities.indexOf(b.severity));
   // One broken golden may be the cause in hundreds of pools.
-  const alike = [...groupBy(gravestFirst, (it) => `${it.severity} ${it.message} ${it.remedy}`).values()];
+  const alike = [...groupBy(problems, (it) => `${it.severity} ${it.message} ${it.remedy}`).values()];
   const details = alike.flatMap((group) => {
     const [{ severity, link, message, remedy }] = group;
     const places = group.flatMap(({ tenant, pool }) => (tenant ? [pool ? `${tenant}/${pool}` : tenant] : []));
