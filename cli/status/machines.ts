@@ -78,7 +78,8 @@ const stages = {
       `Read its console. It must reach ports ${ports.apiServer} and ${ports.trustd} of the control plane, its DNS server and ` +
       "its registries, and the tenant's kube-system must hold its bootstrap token.";
     const distrust = await diagnoseTrust(snapshot, tenant, config);
-    const started = conditionOf(machine, "InfrastructureReady")?.lastTransitionTime ?? machine.metadata.creationTimestamp;
+    const started =
+      conditionOf(machine, "InfrastructureReady")?.lastTransitionTime ?? machine.metadata.creationTimestamp;
     // By default the health check replaces it just as the patience ends, and so would hide a pool that never joins.
     return distrust ?? snapshot.clock.hurried.pending(started, "node", message, remedy);
   },

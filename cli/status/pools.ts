@@ -1,13 +1,6 @@
 /** One pool: its counts, and the first broken link between its golden and its Nodes. */
 import type { LiveObject } from "../../components/live/cluster";
-import {
-  addressText,
-  builtFromOf,
-  conditionOf,
-  disksOf,
-  goldenOf,
-  templatesOf,
-} from "../../components/live/objects";
+import { addressText, builtFromOf, conditionOf, disksOf, goldenOf, templatesOf } from "../../components/live/objects";
 import { dig, digText } from "../../components/values/data";
 import type { ClusterRef } from "../../components/values/manifest";
 import { keys } from "../../components/values/names";

@@ -160,7 +160,10 @@ export async function describeFleet(snapshot: Snapshot, { only = [], declared = 
   const described = defined(await Promise.all(ids.map((id) => describeTenant(snapshot, id, inFiles.get(id)))));
   return {
     tenants: described.map(({ status }) => status),
-    problems: gravestFirst([...defined((await Promise.all(ofGoldens)).flat()), ...described.flatMap(({ problems }) => problems)]),
+    problems: gravestFirst([
+      ...defined((await Promise.all(ofGoldens)).flat()),
+      ...described.flatMap(({ problems }) => problems),
+    ]),
     unchecked: [...snapshot.unread].map(([what, reason]) => ({ what, reason })),
   };
 }

@@ -177,13 +177,23 @@ describe("status", () => {
       /^error control-plane of md0: .*no longer the API's address.*credentialsGeneration/,
     ],
     "a VM that does not join, before the health check replaces it": [
-      () => machineIs({ infrastructureReady: true, ...holds("InfrastructureReady", "True", { lastTransitionTime: minutesAgo(6) }) }),
+      () =>
+        machineIs({
+          infrastructureReady: true,
+          ...holds("InfrastructureReady", "True", { lastTransitionTime: minutesAgo(6) }),
+        }),
       /^error node of md0/,
     ],
     "an old pool that was scaled just now as waiting": [
       () => {
         cluster.merge("MachineDeployment", "", { spec: { replicas: 2 } });
-        edit("MachineDeployment", "", "cluster-autoscaler", { "f:spec": { "f:replicas": {} } }, { time: minutesAgo(1) });
+        edit(
+          "MachineDeployment",
+          "",
+          "cluster-autoscaler",
+          { "f:spec": { "f:replicas": {} } },
+          { time: minutesAgo(1) },
+        );
       },
       /^waiting machine of md0: The pool is scaling/,
     ],
