@@ -33,7 +33,7 @@ describe("tenants with API servers and workers of their own", function () {
     nodeGroups: { md0: { minReplicas: 2, roles: ["ingress-nginx"] }, empty: {} },
   });
   const stuck = tenantIn("stuck", { deleteVolumes: true });
-  const gone = tenantIn("gone");
+  const gone = tenantIn("gone", { oidc: { ...healthy.oidc, users: users.slice(0, 1) } });
   const fleet = {
     platform: { ...platform, createNamespaces: true, timeouts: { teardown: "20s" } },
     catalog: { images: [golden("v1.13.6"), golden("v1.13.5")] },
@@ -75,7 +75,7 @@ describe("tenants with API servers and workers of their own", function () {
 
   it("grant OIDC users their roles, in that tenant alone", async () => {
     await eventually(async () => assert.deepEqual(await rights(), ["admin", "view", "view"]));
-    assert.deepEqual(await rights("stuck"), ["none", "none", "none"]);
+    await eventually(async () => assert.deepEqual(await rights("gone"), ["admin", "none", "none"]));
   });
 
   it("give each controller its own rights on the management cluster, and pods that meet the restricted standard", async () => {
@@ -135,6 +135,7 @@ describe("tenants with API servers and workers of their own", function () {
         { ...users[1], role: "admin" },
       ];
       healthy.addons.velero.enabled = false;
+      gone.oidc.mode = "None";
       await stack.write(fleet).up();
     });
 
@@ -153,19 +154,15 @@ describe("tenants with API servers and workers of their own", function () {
     it("change roles and revoke the removed user", () =>
       eventually(async () => assert.deepEqual(await rights(), ["view", "admin", "none"])));
 
+    it("revoke everyone where OIDC is turned off, and take its flag and volume from the API server", async () => {
+      await eventually(async () => assert.deepEqual(await rights("gone"), ["none", "none", "none"]));
+      const { spec } = await lab.get("KamajiControlPlane", "gone", "app");
+      assert.doesNotMatch(JSON.stringify(spec), /authentication-config/);
+      assert.equal(await lab.get("Secret", "gone", "app-oidc-authn-config"), undefined);
+    });
+
     it("have removed the addon", async () =>
       assert.equal(await lab.get("HelmRelease", "healthy", "app-velero"), undefined));
-  });
-
-  it("revoke everyone when OIDC is turned off, and take its flag and volume from the API server", async () => {
-    healthy.oidc.mode = "None";
-    await stack.write(fleet).up();
-    await eventually(async () => assert.deepEqual(await rights(), ["none", "none", "none"]));
-    assert.doesNotMatch(
-      JSON.stringify((await lab.get("KamajiControlPlane", "healthy", "app")).spec),
-      /authentication-config/,
-    );
-    assert.equal(await lab.get("Secret", "healthy", "app-oidc-authn-config"), undefined);
   });
 
   describe("when they are removed", () => {
