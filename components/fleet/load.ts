@@ -1,3 +1,4 @@
+import * as z from "zod";
 import { type Catalog, resolveCatalog } from "../catalog/resolve";
 import { catalogSchema } from "../catalog/schema";
 import { type Finding, isError, type Problem, Report } from "../checks/problems";
@@ -5,7 +6,7 @@ import { checkShape, unnamed, withoutEchoes } from "../checks/shape";
 import { type Platform, resolvePlatform } from "../platform/resolve";
 import { platformSchema } from "../platform/schema";
 import { resolveTenant, type Tenant } from "../tenant/resolve";
-import { dig, isData } from "../values/data";
+import { dig, isData, unlessEmpty } from "../values/data";
 import { collisions } from "./collisions";
 import { readSources, type SourceFile } from "./files";
 import { limits } from "./limits";
@@ -41,6 +42,9 @@ export type TenantFilter = (entry: unknown) => boolean;
 /** Rules that judge a tenant by another section, and would mislead while that section is broken. */
 const leansOnCatalog = ["golden-in-catalog", "default-clone"];
 const leansOnPlatform = ["data-store", "oidc-unavailable", "instance-type"];
+
+/** With fewer tenants, compiling their schema takes longer than it saves. */
+const worthCompiling = 400;
 
 /** Blames the first tenant that is past a limit. */
 function sizeProblem(tenants: readonly Section[]): Problem | undefined {
@@ -95,11 +99,13 @@ function resolveFleet(sources: readonly SourceFile[], problems: Problem[], wante
     problems.push(excess);
     return { platform, catalog, tenants: [], shared };
   }
+  const tenantSchema = sections.tenants.length < worthCompiling ? fleetTenantSchema : z.compile(fleetTenantSchema);
   const tenants = sections.tenants.flatMap((section) => {
     if (wanted && !wanted(section.value)) return [];
     const report = new Report();
-    const settings = checkShape(fleetTenantSchema, section.value, report, unnamed);
-    const tenant = settings && resolveTenant(settings, { ...platform, ...settings.platform }, catalog, report);
+    const settings = checkShape(tenantSchema, section.value, report, unnamed);
+    const own = unlessEmpty(settings?.platform);
+    const tenant = settings && resolveTenant(settings, own ? { ...platform, ...own } : platform, catalog, report);
     record(section, report.findings);
     const named = !report.findings.some(({ path }) => path.length === 1 && path[0]! in unnamed);
     return tenant && named ? [{ tenant, section }] : [];

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { isData, sortedEntries } from "./data";
 
 /**
@@ -13,6 +13,6 @@ export function canonicalJson(value: unknown, indent?: number): string {
   );
 }
 
-export const sha256 = (text: string): string => createHash("sha256").update(text).digest("hex");
+export const sha256 = (text: string): string => hash("sha256", text);
 
 export const shortHash = (value: unknown): string => sha256(canonicalJson(value)).slice(0, 10);

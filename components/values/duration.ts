@@ -1,13 +1,15 @@
+import { remembered } from "./remembered";
+
 const secondsIn = { h: 3600, m: 60, s: 1 } as const;
 
 /** Seconds in a duration such as `20m` or `1h30m0s`, or undefined if it is not one that every controller reads. */
-export function parseDuration(text: string): number | undefined {
+export const parseDuration = remembered((text): number | undefined => {
   if (!/^(\d{1,5}[smh]){1,3}$/.test(text)) return undefined;
   return [...text.matchAll(/(\d+)([smh])/g)].reduce(
     (sum, [, count, unit]) => sum + Number(count) * secondsIn[unit as keyof typeof secondsIn],
     0,
   );
-}
+});
 
 /** Seconds in a duration that has already been checked. */
 export function seconds(text: string): number {

@@ -1,4 +1,5 @@
 import Big from "big.js";
+import { remembered } from "./remembered";
 
 /** A Kubernetes quantity as people write it: `20Gi`, `500m`, `"0.5"` or a bare number. */
 export type Quantity = string | number;
@@ -11,15 +12,6 @@ const decimalSuffixes = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];
 const binary = binarySuffixes.map((suffix, i) => ({ suffix, unit: new Big(1024).pow(i + 1) }));
 const decimal = decimalSuffixes.map((suffix, i) => ({ suffix, unit: new Big(`1e${3 * i - 9}`) }));
 const units = new Map([...binary, ...decimal].map(({ suffix, unit }) => [suffix, unit]));
-
-/** A fleet repeats a few quantities thousands of times, and decimal arithmetic is slow. */
-function remembered<T>(compute: (text: string) => T): (text: string) => T {
-  const known = new Map<string, T>();
-  return (text) => {
-    if (!known.has(text)) known.set(text, compute(text));
-    return known.get(text)!;
-  };
-}
 
 const parseText = remembered((text) => {
   const match = /^\+?(-?(?:\d{1,30}(?:\.\d{0,30})?|\.\d{1,30})(?:[eE][+-]?\d{1,2})?)([A-Za-z]{0,2})$/.exec(text);
@@ -37,34 +29,32 @@ export function amount(quantity: Quantity): Big {
   return value;
 }
 
-function largestWholeUnit(scale: typeof binary) {
-  const spell = remembered((text) => {
-    const value = new Big(text);
-    const fit = scale.findLast(({ unit }) => value.mod(unit).eq(0));
-    return fit && value.div(fit.unit).toFixed() + fit.suffix;
-  });
-  return (value: Big) => spell(value.toString());
+function largestWholeUnit(value: Big, scale: typeof binary): string | undefined {
+  const fit = scale.findLast(({ unit }) => value.mod(unit).eq(0));
+  return fit && value.div(fit.unit).toFixed() + fit.suffix;
 }
 
-const inDecimalUnit = largestWholeUnit(decimal);
-const inBinaryUnit = largestWholeUnit(binary);
+function spelling(spell: (value: Big) => string): (value: Big) => string {
+  const known = remembered((text) => spell(new Big(text)));
+  return (value) => known(value.toString());
+}
 
 /** Cores in the one spelling that the API server writes back: `200m`, `2`. */
-export function formatCores(value: Big): string {
-  return value.eq(0) ? "0" : inDecimalUnit(value.round(9, Big.roundUp))!;
-}
+export const formatCores = spelling((value) =>
+  value.eq(0) ? "0" : largestWholeUnit(value.round(9, Big.roundUp), decimal)!,
+);
 
 /**
  * Bytes in a spelling that depends on the value alone and that the API server leaves as it is.
  * It is part of template hashes, so it may never change.
  */
-export function formatBytes(value: Big): string {
+export const formatBytes = spelling((value) => {
   const bytes = value.round(0, Big.roundUp);
   if (bytes.eq(0)) return "0";
-  const inDecimal = inDecimalUnit(bytes)!;
-  const inBinary = inBinaryUnit(bytes);
+  const inDecimal = largestWholeUnit(bytes, decimal)!;
+  const inBinary = largestWholeUnit(bytes, binary);
   return inBinary && inBinary.length <= inDecimal.length + 1 ? inBinary : inDecimal;
-}
+});
 
 export const floor = (value: Big): Big => value.round(0, Big.roundDown);
 export const ceil = (value: Big): Big => value.round(0, Big.roundUp);

@@ -8,7 +8,7 @@ import { renderFleet } from "../../../components/fleet/render";
 import { toYaml } from "../../../components/values/manifest";
 import { check, platform, poolFleet, refuses, render, resolved } from "../../support/fleets";
 import { projectRoot } from "../../support/shared-data";
-import { head } from "./samples";
+import { fullFleets, head } from "./samples";
 
 const places = (text) => check(text).problems.map(({ line, path }) => `${line} ${path}`);
 
@@ -56,6 +56,19 @@ tenants:
       "16 tenants[2].namespace",
     ]);
     assert.equal(check(text).fleet, undefined);
+  });
+
+  it("gives a tenant the same objects and problems in a fleet large enough to compile its schema", function () {
+    this.timeout(300_000);
+    const small = JSON.parse(fullFleets["KubeVirt on cozystack"]);
+    const others = Array.from({ length: 400 }, (_, i) => ({ name: `t${i}`, namespace: "others" }));
+    const large = { ...small, tenants: [...small.tenants, ...others] };
+    const fleet = resolved(JSON.stringify(large));
+    assert.deepEqual(renderFleet({ ...fleet, tenants: fleet.tenants.slice(0, 1) }), render(small));
+    Object.assign(small.tenants[0].nodeGroups.md0, { diskSize: "20GB", maxreplicas: 1 });
+    const { problems } = check(JSON.stringify(small));
+    assert.equal(problems.filter(({ severity }) => severity === "error").length, 2);
+    assert.deepEqual(check(JSON.stringify(large)).problems, problems);
   });
 
   it("offers the nearest known key", () => {
