@@ -8,7 +8,9 @@ import { blocksOf, commandsOf, pages, usesOf, withoutBlocks } from "../support/m
 import { projectRoot } from "../support/shared-data";
 
 const linksOf = (text) =>
-  [...withoutBlocks(text).matchAll(/\]\(([^)\s]+)\)/g)].map(([, link]) => link).filter((link) => !/^https?:/.test(link));
+  [...withoutBlocks(text).matchAll(/\]\(([^)\s]+)\)/g)]
+    .map(([, link]) => link)
+    .filter((link) => !/^https?:/.test(link));
 
 const anchorsOf = (text) =>
   [...withoutBlocks(text).matchAll(/^#+ (.*)$/gm)].map(([, title]) =>
@@ -20,7 +22,7 @@ const anchorsOf = (text) =>
 
 /** Parses a command line as talos-fleet does, and runs nothing. */
 async function parse(args) {
-  const program = await buildProgram();
+  const program = buildProgram();
   for (const command of [program, ...program.commands]) command.configureOutput({ writeErr() {}, writeOut() {} });
   for (const command of program.commands) command.action(() => undefined);
   await program.parseAsync(args, { from: "user" }).catch((error) => {
@@ -55,7 +57,7 @@ describe("the manual", () => {
     const uses = usesOf("talos-fleet");
     for (const { path, args } of uses) await assert.doesNotReject(parse(args), `${path}: ${args.join(" ")}`);
     const shown = uses.map(({ args }) => args[0]);
-    const names = (await buildProgram()).commands.map((command) => command.name());
+    const names = buildProgram().commands.map((command) => command.name());
     assert.deepEqual(
       names.filter((name) => !shown.includes(name)),
       [],

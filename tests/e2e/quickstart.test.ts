@@ -72,8 +72,8 @@ describe("the README and the manual, followed on a copy of the repository", func
     writeFileSync(file, edited);
     const output = await succeeds(lookAround);
     for (const line of blocksOf(pages[0].text, "text")[0].split("\n")) {
-      // A plan's ID covers the sandbox's own address and secrets.
-      if (!/\b[0-9a-f]{12,}\b/.test(line)) assert.ok(output.includes(line), `${line}\nis not in\n${output}`);
+      // The names of VMs are random, and the plan's ID covers this sandbox.
+      if (!/^Plan |VMs: /.test(line)) assert.ok(output.includes(line), `${line}\nis not in\n${output}`);
     }
     assert.match(output, /The sandbox has stopped/);
   });

@@ -26,7 +26,7 @@ export function commandsOf(block) {
     ...names.map((name) => `${name}() { report ${name} "$@"; }`),
     // Any other program is looked for in vain, and files are written to a folder that goes afterwards.
     `folder=$(mktemp -d) && trap "$(command -v rm) -r '$folder'" EXIT && cd "$folder" && PATH=/nonexistent`,
-    `cd() { :; }; exec 3>&1 >/dev/null`,
+    `cd() { :; }; git() { echo ${"a".repeat(40)}; }; exec 3>&1 >/dev/null`,
     block,
     "exit 0",
   ].join("\n");
@@ -45,11 +45,14 @@ function plainForm(words) {
   return program ? [program, ...words.slice(words.indexOf("--") + 1)] : words;
 }
 
+let commands;
+
 /** Every use of a program in the manual, as its page and its arguments. */
-export const usesOf = (program) =>
-  pages.flatMap(({ path, text }) =>
+export function usesOf(program) {
+  commands ??= pages.flatMap(({ path, text }) =>
     blocksOf(text, "sh")
       .flatMap(commandsOf)
-      .filter(([name]) => name === program)
-      .map(([, ...args]) => ({ path, args })),
+      .map(([name, ...args]) => ({ name, path, args })),
   );
+  return commands.filter(({ name }) => name === program);
+}
