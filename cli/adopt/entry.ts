@@ -99,7 +99,7 @@ export function tenantEntry(values: Data, running: Running, platform: Platform, 
   const entry = withoutUndefined<Data>({
     name: running.name,
     namespace: running.namespace,
-    ...{ version: undefined },
+    version: patch,
     ...Object.fromEntries(Object.entries(values).filter(([key]) => chartKeys.has(key))),
     ...overrides(values, running, platform),
     network: { pods: range("pods"), services: range("services") },

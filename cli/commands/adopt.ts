@@ -22,6 +22,7 @@ async function run(names: string[], options: Options): Promise<Outcome> {
   const { live } = target;
   const draft = new Draft(target.fleetPath);
   const named = names.map((name) => tenantArgument(name, draft.fleet));
+  // Of every shard, since a tenant that one of them holds must not be adopted into a second.
   const stashes = await readStashes(target);
   const lost: ClusterRef[] = options.all ? await unknownTenants(live, draft.fleet, stashes) : [];
   const tenants = [...new Map([...named, ...lost].map((tenant) => [tenantId(tenant), tenant])).values()];

@@ -2,8 +2,10 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { loadAll } from "js-yaml";
+import { readTokens } from "../../components/identity/live";
 import { kinds } from "../../components/values/kinds";
 import { base64, helmObjects, jobObjects, onKubeadm, overlaid, readCase, releaseObjects } from "../cli/adopt/helm";
+import { platform } from "../support/fleets";
 import { describeWith, projectRoot } from "../support/shared-data";
 import { useLab } from "./support/lab";
 import { eventually, run } from "./support/run";
@@ -64,7 +66,7 @@ describeWith("oracle", "adopt, from Cozystack's chart", function (oracle) {
       if (object.metadata.namespace || !(await lab.live.get(object, object.metadata))) objects.push(object);
     }
     await kubectl(
-      ["create", "--field-manager=helm-controller", "-f", "-"],
+      ["create", "--validate=false", "--field-manager=helm-controller", "-f", "-"],
       list([namespace, ...releaseObjects(release), ...objects]),
     );
   }
@@ -83,7 +85,7 @@ describeWith("oracle", "adopt, from Cozystack's chart", function (oracle) {
       kubernetesCa: (await lab.get("Secret", namespace, `${name}-ca`)).data["ca.crt"],
       controlPlaneUid: plane.metadata.uid,
     });
-    await kubectl(["apply", "-f", "-"], list(templates));
+    await kubectl(["apply", "--validate=false", "-f", "-"], list(templates));
     await kubectl([
       "patch",
       "kamajicontrolplane",
@@ -96,7 +98,7 @@ describeWith("oracle", "adopt, from Cozystack's chart", function (oracle) {
     ]);
     if (!hasApi) return;
     await eventually(async () => {
-      const result = await inTenant(release, ["apply", "-f", "-"], list(release.tenantObjects));
+      const result = await inTenant(release, ["apply", "--validate=false", "-f", "-"], list(release.tenantObjects));
       assert.equal(result.status, 0, result.output);
     });
   }
@@ -323,5 +325,28 @@ describeWith("oracle", "adopt, from Cozystack's chart", function (oracle) {
     const back = await stack.pulumi("preview");
     assert.notEqual(back.status, 0);
     assert.match(back.output, /which does not exist\. Remove templateNames/);
+  });
+
+  it("adopts and rotates a tenant of a shard in that shard's stack", async () => {
+    const far = readCase(oracle, "defaults", "tenant-far");
+    await install(far);
+    await runJobs(far, false);
+    const { name, namespace } = far;
+    const old = await readTokens(lab.live, far);
+    const sharded = await lab.stack("sharded");
+    sharded.write({ platform, tenants: [{ name, namespace, shard: "a" }] });
+    const succeed = async (...args) => {
+      const result = await sharded.cli(...args, "--yes", "--stack", sharded.name);
+      assert.equal(result.status, 0, result.output);
+    };
+    await succeed("adopt", idOf(far));
+    assert.deepEqual(await readTokens(lab.live, far), old);
+    await succeed("rotate", idOf(far), "talos-token");
+    assert.notEqual((await readTokens(lab.live, far)).token, old.token);
+
+    const options = { cwd: sharded.dir, env: sharded.env };
+    const shard = await run("pulumi", ["stack", "export", "--stack", "sharded.shard-a"], options);
+    const holds = (state) => state.includes(`::${idOf(far)}/talos-token-2`);
+    assert.deepEqual([await sharded.state(), shard.stdout].map(holds), [false, true]);
   });
 });
