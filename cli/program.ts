@@ -14,6 +14,7 @@ const groups: Record<string, readonly string[]> = {
   "Changing a fleet:": [
     "plan", //
     "up",
+    "rollout",
     "rotate",
     "adopt",
   ],
