@@ -61,7 +61,8 @@ const mounted = {
   "tenant.controlPlane.apiServer.extraVolumeMounts": [{ name: "extra", mountPath: "/etc/a" }],
 };
 const secondTokens = { "tenant.tokens": { bootstrapGeneration: 2, talosGeneration: 2 } };
-const adopted = { "tenant.adopted": { dataStoreSchema: "a", dataStoreUsername: "a" }, ...secondTokens };
+const oidcUsers = [{ email: "a@example.test", role: "view" }];
+const adopted = { "tenant.adopted": { dataStoreSchema: "a", dataStoreUsername: "a", oidcUsers }, ...secondTokens };
 const { fingerprint } = templateNames(resolved(baseFleet()).tenants[0].tenant.pools[0]);
 const inherited = { "pool.templateNames": { machine: "helm-machine", config: "helm-config", fingerprint } };
 
@@ -131,6 +132,8 @@ export const rows = [
   refused("platform.airGap.imageFactoryURL", url, "If it moves the URL of a live golden", airGap),
   yes("platform.airGap.timeServers", ["ntp.example.test"], "Every pool", airGap),
   no("{platform,tenant}.images.<image>", image),
+  no("platform.shards.count", 2, "Tenants must then be [moved](shards.md)"),
+  no("platform.shards.namespace", "other"),
   no("platform.timeouts.{goldenImport,controlPlane,teardown}", "7m"),
 
   no("catalog.managed", false),
@@ -171,6 +174,9 @@ export const rows = [
   no("{tenant,pool}.maxNodeProvisionTime", "45m"),
   no("tenant.deletionProtection", false),
   no("tenant.deleteVolumes", true),
+  no("tenant.ring", "canary"),
+  no("tenant.paused", true),
+  no("tenant.shard", "large", "The tenant must then be [moved](shards.md)"),
   no("tenant.host", "api.example.test"),
   no("tenant.controlPlane.replicas", 3),
   no(`${containers}.resourcesPreset`, "u1.large"),
@@ -198,6 +204,8 @@ export const rows = [
   no("tenant.addons.ingressNginx.hosts", ["shop.example.test"], "", addons),
   refused("tenant.adopted.{dataStoreSchema,dataStoreUsername}", "b", "", adopted),
   no("tenant.adopted.{bootstrapGeneration,talosGeneration}", 2, "", adopted),
+  no("tenant.adopted.oidcUsers[].email", "b@example.test", "", adopted),
+  no("tenant.adopted.oidcUsers[].role", "admin", "", adopted),
   no("tenant.proxmox.ipv4Config.addresses", ["10.0.0.10-10.0.0.90"], "", proxmox),
   no("tenant.proxmox.ipv4Config.gateway", "10.0.0.254", "", proxmox),
   no("tenant.proxmox.ipv4Config.prefix", 23, "", proxmox),
