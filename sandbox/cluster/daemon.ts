@@ -26,7 +26,8 @@ export class Daemon {
     const args = Object.entries(flags).map(([name, value]) => `--${name}=${value}`);
     const output = openSync(log, "a");
     // A bare environment keeps the user's ETCD_*, KUBECONFIG and proxy settings out.
-    const env = { PATH: process.env.PATH, HOME: process.env.HOME, ...this.spec.env };
+    const { PATH, HOME, GOGC } = process.env;
+    const env = { PATH, HOME, GOGC, ...this.spec.env };
     const child = spawn(program, args, { stdio: ["ignore", output, output], env });
     closeSync(output);
     this.child = child;

@@ -9,8 +9,9 @@ import { describeParts, startSandbox } from "../../../sandbox";
 import { eventually, run } from "./run";
 import { Stack } from "./stack";
 
-// The Go programs are short-lived, and by default spend much of their time collecting garbage.
-process.env.GOGC ??= "400";
+// The programs are short-lived, and by default spend much of their time collecting garbage.
+process.env.GOGC ??= "300";
+process.env.NODE_OPTIONS ??= "--max-semi-space-size=64";
 
 let described = false;
 
