@@ -90,7 +90,7 @@ export function resolvePool(input: PoolInput, stamp: Stamp, report: Report): Poo
   const machine = substrateOf(cluster).resolveMachine(input, stamp, report);
   const talos = resolveTalos(settings, cluster, stamp);
   const version = resolveKubelet(input, machine.flavour.version, report);
-  const shared = { ...cluster.nodeHealthCheck, maxNodeProvisionTime: cluster.maxNodeProvisionTime };
+  const shared = { maxNodeProvisionTime: cluster.maxNodeProvisionTime, ...cluster.nodeHealthCheck };
   const health = (key: keyof typeof shared) => String(settings[key] || shared[key]);
   const { airGap } = cluster.platform;
   const originImages = {
@@ -99,7 +99,10 @@ export function resolvePool(input: PoolInput, stamp: Stamp, report: Report): Poo
   };
   const hasNvidia = settings.gpus.some(({ name }) => name.startsWith("nvidia.com/"));
   return {
-    ...input,
+    name: input.name,
+    settings,
+    cluster,
+    catalog: input.catalog,
     version,
     machine,
     reservations: resolveReservations(settings.kubelet, machine.size, report.at("kubelet")),
