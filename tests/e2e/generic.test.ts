@@ -1,260 +1,265 @@
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { loadAll } from "js-yaml";
 import { renderFleet } from "../../components/fleet/render";
 import { tenantManifests } from "../../components/tenant/manifests";
+import { deepMerge } from "../../components/values/data";
 import {
   airGap,
+  combinations,
+  everyAddon,
   generic,
-  portableAddons,
   proxmoxPool,
   proxmoxTenant,
   storageInside,
 } from "../components/substrate/samples";
 import { standIns } from "../oracle/cases";
-import { fleetOf, golden, resolved } from "../support/fleets";
+import { golden, resolved } from "../support/fleets";
 import { describeWith } from "../support/shared-data";
+import { admitStrictly, validateMachineConfig } from "./support/judges";
 import { useLab } from "./support/lab";
-import { eventually, run } from "./support/run";
+import { useOperator } from "./support/operator";
+import { eventually } from "./support/run";
 
 const registries = { mirrors: { "docker.io": { endpoints: ["https://cache.example.test"] } } };
+const olderTalos = { version: "v1.33", talos: { version: "v1.11.6" } };
 
-const kubevirtSample = {
-  addons: { ...portableAddons, ingressNginx: { enabled: true, hosts: ["shop.example.test"] } },
-  nodeGroups: {
-    md0: { roles: ["ingress-nginx"], drainTimeout: "1h", maxUnhealthy: 2, osImage: { factory: {} } },
-    clone: {},
+/** Every option that a profile or a substrate writes in a way of its own. */
+const samples = {
+  kubevirt: {
+    pool: { roles: ["ingress-nginx"], drainTimeout: "1h", maxUnhealthy: 2, osImage: { factory: {} } },
+    tenant: {
+      addons: { ingressNginx: { hosts: ["shop.example.test"] } },
+      nodeGroups: { clone: { gpus: [{ name: "nvidia.com/L40S" }] }, older: olderTalos },
+    },
+  },
+  proxmox: {
+    tenant: {
+      proxmox: { allowedNodes: ["pve-1"], insecure: true },
+      nodeGroups: {
+        odd: proxmoxPool({
+          ...olderTalos,
+          resources: { cpu: "1500m", memory: "8G" },
+          proxmox: { full: true, storage: "ceph", pool: "tenants", network: { vlan: 12, mtu: 9000 } },
+        }),
+      },
+    },
   },
 };
 
-const proxmoxSample = proxmoxTenant({
-  version: "v1.33",
-  proxmox: { allowedNodes: ["pve-1"], insecure: true },
-  nodeGroups: {
-    odd: proxmoxPool({
-      resources: { cpu: "1500m", memory: "8G" },
-      talos: { version: "v1.11.6" },
-      proxmox: { full: true, storage: "ceph", pool: "tenants", network: { vlan: 12, mtu: 9000 } },
-    }),
-  },
-});
+const distinct = (objects) => [...new Map(objects.map((object) => [JSON.stringify(object), object])).values()];
 
-/** Both substrates, on both API versions, with and without an air gap. */
-function sampleObjects() {
+/** A profile's objects on both API versions and both substrates, with and without an air gap. */
+function sampleObjects(wanted) {
   const platforms = [
-    { storageClasses: ["fast", "slow"] },
-    { clusterApiVersion: "v1beta1", airGap, registries },
+    { storageClasses: ["fast", "slow"], registries },
+    { airGap, registries },
     { airGap: { ...airGap, timeServers: ["10.0.0.3"] } },
   ];
-  const objects = platforms.flatMap((platform) =>
-    [kubevirtSample, proxmoxSample].flatMap((tenant) => {
-      const fleet = resolved(fleetOf(tenant, { platform: { ...generic, ...platform }, catalog: {} }));
-      const own = tenantManifests(fleet.tenants[0].tenant, standIns.tokens, standIns.join);
-      return [...renderFleet({ ...fleet, tenants: [] }), ...own, ...storageInside(own)];
-    }),
-  );
-  return [...new Map(objects.map((object) => [JSON.stringify(object), object])).values()];
+  const objects = combinations
+    .filter(({ profile }) => profile === wanted)
+    .flatMap(({ profile, substrate, fleet: fleetWith }) =>
+      platforms.flatMap((platform) => {
+        const { pool, tenant } = samples[substrate];
+        const withAddons = deepMerge({ addons: everyAddon(profile, substrate) }, tenant);
+        const fleet = resolved(fleetWith({ pool, tenant: withAddons, platform }));
+        const own = tenantManifests(fleet.tenants[0].tenant, standIns.tokens, standIns.join);
+        const sendsStorage = profile === "generic" || substrate === "proxmox";
+        return [...renderFleet({ ...fleet, tenants: [] }), ...own, ...(sendsStorage ? storageInside(own) : [])];
+      }),
+    );
+  return distinct(objects);
 }
 
 describe("a management cluster without Cozystack", function () {
-  const lab = useLab(this, { profile: "generic", tenantApis: 2 });
-  const platform = { ...generic, createNamespaces: true };
+  const lab = useLab(this, { profile: "generic", tenantApis: 3 });
+  const operator = useOperator(lab);
 
-  const inTenant = async (namespace, ...args) => {
-    const result = await lab.kubectl(["--kubeconfig", await lab.sandbox.tenantKubeconfig(namespace, "app"), ...args]);
+  async function kubectl(...args) {
+    const result = await lab.kubectl(args);
     assert.equal(result.status, 0, result.output);
-    return result.stdout.trim().split("\n");
-  };
+    return result.stdout.trim();
+  }
 
   it("has the real Cluster API, and no CRD of Cozystack's", async () => {
-    const { stdout } = await lab.kubectl(["get", "crds", "-o", "name"]);
-    assert.match(stdout, /machinedrainrules\.cluster\.x-k8s\.io/);
-    assert.doesNotMatch(stdout, /cozystack|cilium|edp\.epam/);
+    const names = await kubectl("get", "crds", "-o", "name");
+    assert.match(names, /machinedrainrules\.cluster\.x-k8s\.io/);
+    assert.doesNotMatch(names, /cozystack|cilium|edp\.epam/);
   });
 
-  describeWith("crds", "with the real CRDs", () => {
-    const strictly = (items) =>
-      lab.kubectl(
-        ["apply", "--dry-run=server", "--validate=strict", "-f", "-"],
-        JSON.stringify({ apiVersion: "v1", kind: "List", items }),
-      );
-
-    before(() =>
-      lab.create(
-        ...["tenant-acme", "talos-images"].map((name) => ({ apiVersion: "v1", kind: "Namespace", metadata: { name } })),
-      ),
-    );
-
-    it("admits every generic and Proxmox object under strict validation", async () => {
-      assert.ok(lab.sandbox.parts.realCrds);
-      const objects = sampleObjects();
-      const result = await strictly(objects);
-      assert.equal(result.status, 0, result.stderr.slice(0, 4000));
-      assert.equal(result.stdout.trim().split("\n").length, objects.length);
+  describe("a fleet on both substrates, behind an air gap, with only the documented rights", () => {
+    // Only the setting shows that these hosts are not public.
+    const ownHosts = { registry: "registry.acme.org/fleet", imageFactoryURL: "https://factory.acme.org" };
+    const md0 = { minReplicas: 1, drainTimeout: "10m", roles: ["ingress-nginx"] };
+    const tenant = (namespace, keys) => ({ name: "app", namespace, deletionProtection: false, ...keys });
+    const onProxmox = (more = {}, pool = {}) => tenant("pve", proxmoxTenant(more, { ...md0, ...pool }));
+    const onKubevirt = (more = {}) =>
+      tenant("vms", { addons: everyAddon("generic", "kubevirt"), nodeGroups: { md0 }, ...more });
+    const fleetOn = (clusterApiVersion, tenants = [onProxmox(), onKubevirt()]) => ({
+      platform: {
+        ...generic,
+        clusterApiVersion,
+        airGap: ownHosts,
+        createNamespaces: true,
+        storageClasses: ["replicated"],
+      },
+      // Apart from the samples' golden below, as this one outlives the stack.
+      catalog: { namespace: "goldens", images: [golden()] },
+      tenants,
     });
+    const settled = (...namespaces) => Promise.all(namespaces.map((namespace) => lab.settled(namespace, "app-md0", 1)));
+    let stack;
 
-    it("would refuse memory that is rounded only to whole MiB", async () => {
-      const template = sampleObjects().find(({ spec }) => spec?.template?.spec?.memoryMiB === 7632);
-      template.spec.template.spec.memoryMiB = 7630;
-      assert.match((await strictly([template])).stderr, /multiple of 8/);
-    });
-  });
-
-  it("gives machine configs that talosctl accepts", async () => {
-    const templates = sampleObjects().filter(({ kind }) => kind === "TalosConfigTemplate");
-    const texts = new Set(templates.map(({ spec }) => spec.template.spec.data));
-    assert.ok(texts.size >= 9);
-    const file = join(lab.dir, "worker.yaml");
-    for (const text of texts) {
-      writeFileSync(file, text);
-      const args = ["validate", "--mode", "cloud", "--strict", "--config", file];
-      const result = await run("talosctl", args, { env: lab.sandbox.env });
-      assert.equal(result.status, 0, result.output + text);
+    async function inTenant(namespace, kinds, output = "name") {
+      const kubeconfig = await lab.sandbox.tenantKubeconfig(namespace, "app");
+      return (await kubectl("--kubeconfig", kubeconfig, "get", kinds, "-n", "kube-system", "-o", output)).split("\n");
     }
-  });
 
-  describe("a generic fleet", () => {
-    const md0 = { minReplicas: 2 };
-    const tenant = { name: "app", namespace: "plain", addons: { certManager: { enabled: true } }, nodeGroups: { md0 } };
-    const fleet = {
-      platform: { ...platform, storageClasses: ["replicated"] },
-      catalog: { images: [golden()] },
-      tenants: [tenant],
-    };
-    let stack;
-
-    it("deploys, and its workers join", async () => {
-      stack = await lab.stack("plain");
-      await stack.write(fleet).up();
-      await lab.settled("plain", "app-md0", 2);
-      assert.equal((await inTenant("plain", "get", "nodes", "-o", "name")).length, 2);
-      assert.deepEqual(await lab.names("HelmRepository", "plain"), await lab.names("HelmRelease", "plain"));
-    });
-
-    it("gets its storage plugin and classes inside the tenant", () =>
-      eventually(async () =>
-        assert.deepEqual(
-          await inTenant("plain", "get", "csidrivers,daemonsets,storageclasses", "-n", "kube-system", "-o", "name"),
-          [
-            "csidriver.storage.k8s.io/csi.kubevirt.io",
-            "daemonset.apps/kubevirt-csi-node",
-            "storageclass.storage.k8s.io/kubevirt",
-            "storageclass.storage.k8s.io/replicated",
-          ],
-        ),
-      ));
-
-    it("rolls its workers, and updates the plugin in place", async () => {
-      const before = await lab.names("Machine", "plain");
-      const csiDriver = "registry.example.test/csi:v2";
-      const nodeGroups = { md0: { ...md0, instanceType: "u1.large" } };
-      await stack
-        .write({ ...fleet, tenants: [{ ...tenant, nodeGroups, images: { csiDriver }, deletionProtection: false }] })
-        .up();
-      await eventually(async () => {
-        const now = await lab.names("Machine", "plain");
-        assert.deepEqual([now.length, now.filter((name) => before.includes(name))], [2, []]);
-      }, 300);
-      await lab.settled("plain", "app-md0", 2);
-      const image = "jsonpath={.spec.template.spec.containers[0].image}";
-      await eventually(async () =>
-        assert.deepEqual(
-          await inTenant("plain", "get", "daemonset/kubevirt-csi-node", "-n", "kube-system", "-o", image),
-          [csiDriver],
-        ),
-      );
-    });
-
-    it("is destroyed, and leaves nothing of the tenant", async () => {
-      const result = await stack.pulumi("destroy", "--yes", "--skip-preview", "--run-program");
-      assert.equal(result.status, 0, result.output.slice(-6000));
-      const kinds = [
-        "Cluster",
-        "KamajiControlPlane",
-        "Machine",
-        "KubevirtMachineTemplate",
-        "TalosConfigTemplate",
-        "ClusterResourceSet",
-        "HelmRelease",
-        "HelmRepository",
-        "Deployment",
-        "Secret",
-        "DataVolume",
-      ];
-      await eventually(async () => {
-        for (const kind of kinds) assert.deepEqual(await lab.names(kind, "plain"), [], kind);
-      });
-    });
-  });
-
-  describe("live tenants on v1beta1", () => {
-    const pool = { minReplicas: 1, drainTimeout: "10m" };
-    const tenants = [
-      { name: "app", namespace: "vms", nodeGroups: { md0: pool } },
-      { name: "app", namespace: "pve", ...proxmoxTenant({}, pool) },
-    ];
-    const namespaces = tenants.map(({ namespace }) => namespace);
-    const fleetAt = (clusterApiVersion) => ({ platform: { ...platform, clusterApiVersion }, tenants });
-    const settled = () => Promise.all(namespaces.map((namespace) => lab.settled(namespace, "app-md0", 1)));
-    let stack;
-
+    /** Of everything that the tenants have, or that Cluster API makes for them. */
     async function uids() {
       const kinds = [
-        "Cluster",
-        "KamajiControlPlane",
-        "KubevirtCluster",
-        "ProxmoxCluster",
-        "ClusterResourceSet",
-        "MachineDeployment",
-        "MachineHealthCheck",
-        "MachineSet",
-        "Machine",
-        "KubevirtMachineTemplate",
-        "ProxmoxMachineTemplate",
-        "TalosConfigTemplate",
-        "Secret",
-        "Deployment",
-        "HelmRelease",
+        ...["Cluster", "MachineDeployment", "MachineHealthCheck", "MachineSet", "Machine", "ClusterResourceSet"],
+        ...["KubevirtCluster", "KubevirtMachineTemplate", "ProxmoxCluster", "ProxmoxMachineTemplate", "DataVolume"],
+        ...["KamajiControlPlane", "TalosConfigTemplate", "Certificate", "Secret", "Deployment"],
+        ...["HelmRelease", "HelmRepository"],
       ];
-      const lists = await Promise.all(
-        kinds.flatMap((kind) => namespaces.map((namespace) => lab.list(kind, namespace))),
-      );
-      return lists
+      return (await Promise.all(kinds.map((kind) => lab.list(kind))))
         .flat()
+        .filter(({ metadata }) => ["pve", "vms", "new"].includes(metadata.namespace))
         .map(({ kind, metadata }) => `${kind} ${metadata.namespace}/${metadata.name} ${metadata.uid}`)
         .sort();
     }
 
-    it("get workers on KubeVirt and on Proxmox, the latter through the load balancer's address", async () => {
-      stack = await lab.stack("moving");
-      await stack.write(fleetAt("v1beta1")).up();
-      await settled();
+    it("deploys on v1beta1, and workers on Proxmox join through the load balancer's address", async () => {
+      stack = await operator.stack("anywhere");
+      await stack.write(fleetOn("v1beta1")).up();
+      await settled("pve", "vms");
       const { ip } = (await lab.get("Service", "pve", "app")).status.loadBalancer.ingress[0];
       const [{ spec }] = await lab.list("TalosConfigTemplate", "pve");
-      assert.equal(JSON.parse(spec.template.spec.data).machine.network.extraHostEntries[0].ip, ip);
-      await eventually(async () =>
-        assert.deepEqual(await inTenant("pve", "get", "storageclasses", "-o", "name"), [
-          "storageclass.storage.k8s.io/fast",
-        ]),
-      );
+      assert.equal(loadAll(spec.template.spec.data)[0].machine.network.extraHostEntries[0].ip, ip);
     });
 
-    it("move to v1beta2 with every UID kept and no new MachineSet", async () => {
+    it("gets each substrate's storage plugin and classes inside its tenant", async () => {
+      const expected = {
+        pve: ["csi.proxmox.sinextra.dev", "proxmox-csi-node", "fast"],
+        vms: ["csi.kubevirt.io", "kubevirt-csi-node", "kubevirt", "replicated"],
+      };
+      for (const [namespace, names] of Object.entries(expected)) {
+        await eventually(async () => {
+          const found = await inTenant(namespace, "csidrivers,daemonsets,storageclasses");
+          assert.deepEqual(
+            found.map((name) => name.split("/")[1]),
+            names,
+          );
+        });
+      }
+    });
+
+    it("has a plan that tells a roll from a move of API version, and finds the one public image", async () => {
+      const addons = { coredns: { valuesOverride: { image: { repository: "quay.io/stray/coredns" } } } };
+      stack.write(fleetOn("v1beta2", [onProxmox({ addons }, { resources: { memory: "8Gi" } }), onKubevirt()]));
+      const result = await stack.cli("plan", "--stack", stack.name, "--json");
+      assert.equal(result.status, 0, result.output.slice(0, 6000));
+      const { tenants, problems } = JSON.parse(result.stdout);
+
+      // The engine itself remarks that a test's project has no package.json.
+      const found = problems.filter(({ source }) => source !== "preview");
+      assert.equal(found.length, 1, JSON.stringify(found, null, 1));
+      assert.match(found[0].rule, /air-gap$/);
+      assert.match(found[0].message, /pve\/app-coredns: "quay.io" is public/);
+      const [pve, vms] = tenants.map(({ pools }) => pools[0]);
+      assert.deepEqual(
+        [pve.action, pve.vms.names, pve.extra.memory, pve.causes.at(-1)],
+        [
+          "rolled",
+          await lab.names("Machine", "pve"),
+          8 * 2 ** 30,
+          { field: "resources.memory", from: "4Gi", to: "8Gi" },
+        ],
+      );
+      const actions = [...tenants, vms, ...tenants[1].objects, ...vms.objects].map(({ action }) => action);
+      assert.deepEqual([[...new Set(actions)], vms.causes], [["changed"], []]);
+    });
+
+    it("moves to v1beta2 with every UID kept and no new MachineSet", async () => {
       const before = await uids();
       assert.equal(before.filter((line) => line.startsWith("MachineSet ")).length, 2);
-      await stack.write(fleetAt("v1beta2")).up();
-      await settled();
+      await stack.write(fleetOn("v1beta2")).up();
+      await settled("pve", "vms");
       assert.deepEqual(await uids(), before);
 
-      const state = await stack.state();
-      assert.match(state, /kubernetes:cluster\.x-k8s\.io\/v1beta2:MachineDeployment/);
-      assert.doesNotMatch(state, /"type": "kubernetes:(addons\.)?cluster\.x-k8s\.io\/v1beta1:/);
+      const inState = (await stack.state()).match(/(?<="type": ?"kubernetes:(addons\.)?cluster\.x-k8s\.io\/)\w+/g);
+      assert.deepEqual([...new Set(inState)], ["v1beta2"]);
       const { spec } = await lab.get("MachineDeployment", "vms", "app-md0");
       assert.deepEqual([spec.replicas, spec.template.spec.deletion], [1, { nodeDrainTimeoutSeconds: 600 }]);
     });
 
-    it("then show no change, even against the live objects", async () => {
+    it("rolls on both substrates, updates a plugin in place, and takes a new tenant", async () => {
+      const before = await lab.names("Machine");
+      const csiDriver = "registry.acme.org/csi:v2";
+      const tenants = [
+        onProxmox({}, { resources: { memory: "8Gi" } }),
+        onKubevirt({ images: { csiDriver }, nodeGroups: { md0: { ...md0, instanceType: "u1.large" } } }),
+        tenant("new", { nodeGroups: { md0 } }),
+      ];
+      await stack.write(fleetOn(undefined, tenants)).up();
+      await eventually(async () => {
+        const now = await lab.names("Machine");
+        assert.deepEqual([now.length, now.filter((name) => before.includes(name))], [3, []]);
+      }, 600);
+      await settled("pve", "vms", "new");
+      const image = "jsonpath={.spec.template.spec.containers[0].image}";
+      await eventually(async () =>
+        assert.deepEqual(await inTenant("vms", "daemonset/kubevirt-csi-node", image), [csiDriver]),
+      );
+    });
+
+    it("then shows no change, even against the live objects", async () => {
       assert.deepEqual(await stack.changes("--refresh"), []);
+    });
+
+    it("is destroyed, and leaves nothing of its tenants", async () => {
+      const result = await stack.pulumi("destroy", "--yes", "--skip-preview", "--run-program");
+      assert.equal(result.status, 0, result.output.slice(-6000));
+      await eventually(async () => assert.deepEqual(await uids(), []));
+    });
+  });
+
+  describeWith("crds", "the API server with the real CRDs", () => {
+    let objects;
+
+    before(async () => {
+      // This cluster serves neither of these two in the form that Cozystack has.
+      const served = ({ kind }) => !["KamajiControlPlane", "WorkloadMonitor"].includes(kind);
+      objects = distinct([...sampleObjects("generic"), ...sampleObjects("cozystack").filter(served)]);
+      const existing = await lab.names("Namespace");
+      const needed = new Set(objects.flatMap(({ metadata }) => metadata.namespace ?? []));
+      const missing = [...needed].filter((name) => !existing.includes(name));
+      await lab.create(...missing.map((name) => ({ apiVersion: "v1", kind: "Namespace", metadata: { name } })));
+    });
+
+    it("admits every object of both profiles, API versions and substrates under strict validation", async () => {
+      assert.ok(lab.sandbox.parts.realCrds);
+      const result = await admitStrictly(lab, objects);
+      assert.equal(result.status, 0, result.stderr.slice(0, 4000));
+      assert.equal(result.stdout.trim().split("\n").length, objects.length);
+    });
+
+    it("would refuse a Proxmox VM whose memory is rounded only to whole MiB", async () => {
+      const template = structuredClone(objects.find(({ spec }) => spec?.template?.spec?.memoryMiB === 7632));
+      template.spec.template.spec.memoryMiB = 7630;
+      assert.match((await admitStrictly(lab, [template])).stderr, /multiple of 8/);
+    });
+  });
+
+  describe("talosctl validate --strict", () => {
+    it("accepts every machine config of the generic profile, on both substrates", async () => {
+      const templates = sampleObjects("generic").filter(({ kind }) => kind === "TalosConfigTemplate");
+      const texts = new Set(templates.map(({ spec }) => spec.template.spec.data));
+      assert.equal(texts.size, 15);
+      for (const text of texts) {
+        const result = await validateMachineConfig(lab, text);
+        assert.equal(result.status, 0, result.output + text);
+      }
     });
   });
 });
