@@ -252,10 +252,12 @@ describe("a management cluster without Cozystack", function () {
   });
 
   describe("talosctl validate --strict", () => {
-    it("accepts every machine config of the generic profile, on both substrates", async () => {
-      const templates = sampleObjects("generic").filter(({ kind }) => kind === "TalosConfigTemplate");
+    it("accepts every machine config, on both profiles and both substrates", async () => {
+      const templates = ["generic", "cozystack"]
+        .flatMap(sampleObjects)
+        .filter(({ kind }) => kind === "TalosConfigTemplate");
       const texts = new Set(templates.map(({ spec }) => spec.template.spec.data));
-      assert.equal(texts.size, 15);
+      assert.equal(texts.size, 30);
       for (const text of texts) {
         const result = await validateMachineConfig(lab, text);
         assert.equal(result.status, 0, result.output + text);
