@@ -7,6 +7,7 @@ import { withoutUndefined } from "../values/data";
 import { tenantId } from "../values/names";
 import { settle } from "./outputs";
 import type { Scope } from "./scope";
+import { unlessSkipped } from "./skipped";
 
 /** Run-time inputs that a caller already has. The rest are read from the management cluster. */
 export type JoinArgs = { readonly [Name in keyof JoinInputs]?: pulumi.Input<string> };
@@ -54,7 +55,7 @@ export function stampJoinInputs(
     dependsOn: [...after],
     hooks: { beforeCreate: [complete] },
   });
-  const stamped = stamp.output as pulumi.Output<JoinInputs>;
+  const stamped = unlessSkipped(stamp.output as pulumi.Output<JoinInputs>);
 
   pulumi.all([stamped, current]).apply(([old, now]) => {
     // A resolver in the files is an input like any other, and takes effect at once.

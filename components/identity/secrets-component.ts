@@ -11,6 +11,7 @@ import { checkArguments, Checked, platformArgument } from "../engine/arguments";
 import { enforce } from "../engine/checks";
 import { settle } from "../engine/outputs";
 import { Scope } from "../engine/scope";
+import { unlessSkipped } from "../engine/skipped";
 import { ifReadable, unreadable } from "../live/cluster";
 import type { Profile } from "../platform/profile";
 import type { PlatformArgs } from "../platform/schema";
@@ -84,7 +85,7 @@ export class TalosSecrets extends pulumi.ComponentResource {
         { parent: this },
       );
       const value = pulumi
-        .all([existing, fresh.result])
+        .all([existing, unlessSkipped(fresh.result)])
         .apply(([found, result]) => found && (pick(found) ?? format.fromRandom(result)));
       // The first stamp stands for them all: once it exists, the tenant is known to this stack.
       const hooks = {
@@ -92,7 +93,7 @@ export class TalosSecrets extends pulumi.ComponentResource {
       };
       const stamp = scope.stamp(as, pulumi.secret(value), { protect, hooks, dependsOn: after });
       after = scope.resources.slice(0, 1);
-      return pulumi.secret(stamp.output as pulumi.Output<string>);
+      return pulumi.secret(unlessSkipped(stamp.output as pulumi.Output<string>));
     };
     const generations = (last: number) => Array.from({ length: last }, (_, i) => i + 1);
 
