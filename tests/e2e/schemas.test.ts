@@ -1,16 +1,17 @@
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { rootCertificates } from "node:tls";
 import { load, loadAll } from "js-yaml";
 import { loadFleet } from "../../components/fleet/load";
 import { renderFleet } from "../../components/fleet/render";
 import { tenantManifests } from "../../components/tenant/manifests";
+import { airGap, proxmoxTenant } from "../components/substrate/samples";
 import { readCases, standIns } from "../oracle/cases";
 import { fleetOf, golden, resolved } from "../support/fleets";
 import { describeWith, projectRoot, sharedFolder } from "../support/shared-data";
+import { admitStrictly, validateMachineConfig } from "./support/judges";
 import { useLab } from "./support/lab";
-import { run } from "./support/run";
 
 /** What no sample fleet has: both forms of registries, another architecture, and awkward text. */
 const rarities = fleetOf(
@@ -41,14 +42,17 @@ function everyObject() {
   const oracle = sharedFolder("oracle");
   const paths = ["sandbox", "staging", "production"].map((stack) => join(projectRoot, "stacks", stack));
   if (oracle) paths.push(...readCases(oracle).map(({ fleetPath }) => fleetPath));
-  const fleets = [resolved(rarities), ...paths.flatMap((path) => loadFleet(path).fleet ?? [])];
+  const described = [rarities, fleetOf(proxmoxTenant(), { platform: { airGap } })];
+  const fleets = [...described.map(resolved), ...paths.flatMap((path) => loadFleet(path).fleet ?? [])];
   const objects = fleets.flatMap((fleet) => [
     ...renderFleet({ ...fleet, tenants: [] }),
     ...fleet.tenants.flatMap(({ tenant }) => tenantManifests(tenant, standIns.tokens, standIns.join)),
   ]);
   const sent = objects
     .filter(({ metadata }) => /-(bootstrap-tokens|tenant-access)$/.test(metadata.name))
-    .flatMap((payload) => loadAll((payload.data ?? payload.stringData)["objects.yaml"]));
+    .map((payload) => (payload.data ?? payload.stringData)["objects.yaml"])
+    // The token of an earlier generation has no stand-in.
+    .flatMap((text) => loadAll(text.replaceAll("<secret:bootstrapTokenId-1>", "early1")));
   return [...new Map([...objects, ...sent].map((object) => [JSON.stringify(object), object])).values()];
 }
 
@@ -56,11 +60,6 @@ describe("what we generate, judged by the programs that will read it", function 
   const lab = useLab(this);
 
   describeWith("crds", "the API server with the real CRDs", (folder) => {
-    const strictly = (items) =>
-      lab.kubectl(
-        ["create", "--dry-run=server", "--validate=strict", "-f", "-"],
-        JSON.stringify({ apiVersion: "v1", kind: "List", items }),
-      );
     let objects;
 
     before(async () => {
@@ -74,7 +73,7 @@ describe("what we generate, judged by the programs that will read it", function 
 
     it("admits every object under strict validation, through Cluster API's webhooks", async () => {
       assert.ok(lab.sandbox.parts.realCrds);
-      const result = await strictly(objects);
+      const result = await admitStrictly(lab, objects);
       assert.equal(result.status, 0, result.stderr.slice(0, 4000));
       assert.equal(result.stdout.trim().split("\n").length, objects.length);
     });
@@ -100,24 +99,19 @@ describe("what we generate, judged by the programs that will read it", function 
       const moved = objects
         .filter(({ apiVersion }) => isCore(apiVersion))
         .map((o) => ({ ...o, apiVersion: `pinned.${o.apiVersion}` }));
-      const result = await strictly(moved);
+      const result = await admitStrictly(lab, moved);
       assert.equal(result.status, 0, result.stderr.slice(0, 4000));
       assert.ok(moved.length > 20);
     });
 
     it("would refuse a misspelt field", async () => {
       const controlPlane = objects.find(({ kind }) => kind === "KamajiControlPlane");
-      const result = await strictly([{ ...controlPlane, spec: { ...controlPlane.spec, replica: 2 } }]);
+      const result = await admitStrictly(lab, [{ ...controlPlane, spec: { ...controlPlane.spec, replica: 2 } }]);
       assert.match(result.stderr, /unknown field "spec\.replica"/);
     });
   });
 
   describe("talosctl validate --strict", () => {
-    function validate(text) {
-      const file = join(lab.dir, "worker.yaml");
-      writeFileSync(file, text);
-      return run("talosctl", ["validate", "--mode", "cloud", "--strict", "--config", file], { env: lab.sandbox.env });
-    }
     const configs = () =>
       new Set(
         everyObject().flatMap(({ kind, spec }) => (kind === "TalosConfigTemplate" ? [spec.template.spec.data] : [])),
@@ -125,14 +119,17 @@ describe("what we generate, judged by the programs that will read it", function 
 
     it("accepts every machine config", async () => {
       for (const text of configs()) {
-        const result = await validate(text);
+        const result = await validateMachineConfig(lab, text);
         assert.equal(result.status, 0, result.output + text);
       }
     });
 
     it("would refuse a misspelt key in a later document", async () => {
       const text = [...configs()].find((candidate) => candidate.includes("RegistryMirrorConfig"));
-      assert.match((await validate(text.replace('"skipFallback"', '"skipFallbacks"'))).output, /skipFallbacks/);
+      assert.match(
+        (await validateMachineConfig(lab, text.replace('"skipFallback"', '"skipFallbacks"'))).output,
+        /skipFallbacks/,
+      );
     });
   });
 });
