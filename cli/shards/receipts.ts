@@ -113,9 +113,13 @@ export class Receipts {
     const data = Object.fromEntries(usable.map(([member, state]) => [member.stack, this.receipt(member, state)]));
     const collection = `/api/v1/namespaces/${address.namespace}/configmaps`;
     const object = manifest(kinds.ConfigMap, { ...address, annotations: { [keys.owner]: identity } });
+    const create = () =>
+      live.request("POST", collection, { ...object }).catch((error: unknown) => {
+        if (error instanceof ClusterError && error.status === 409) return object;
+        throw error;
+      });
     try {
-      const made =
-        (await live.get(kinds.ConfigMap, address)) ?? (await live.request("POST", collection, { ...object }));
+      const made = (await live.get(kinds.ConfigMap, address)) ?? (await create());
       if (!made) return `The namespace ${address.namespace} does not exist.`;
       // A merge leaves alone what other runs record at the same time.
       await live.patch(kinds.ConfigMap, address, { data });
