@@ -1,0 +1,11 @@
+import { examples } from "./library/examples";
+import { upgrades } from "./library/upgrade";
+import { useLab } from "./support/lab";
+
+describe("the library", function () {
+  const lab = useLab(this, { tenantApis: 1 });
+
+  describe("upgrading from a release", () => upgrades(lab));
+  // The first tenant to be made gets the API server.
+  describe("the examples", () => examples(lab));
+});
