@@ -9,6 +9,7 @@ import { secretNames } from "../values/names";
 import { type JoinArgs, stampJoinInputs } from "./join-stamp";
 import { settle } from "./outputs";
 import type { Scope } from "./scope";
+import { unlessSkipped } from "./skipped";
 
 /** The cluster's tokens, which must be secrets. */
 export type TokenArgs = pulumi.Input<{ readonly [Name in keyof Tokens]: pulumi.Input<string> }>;
@@ -42,7 +43,7 @@ export function linkForeignCluster(
   const stamp = scope.stamp(name, current, { hooks: { beforeCreate: [complete] } });
   return {
     cluster,
-    tokens: pulumi.secret(stamp.output as pulumi.Output<Tokens>),
+    tokens: pulumi.secret(unlessSkipped(stamp.output as pulumi.Output<Tokens>)),
     join: stampJoinInputs(scope, cluster, [], join),
     after: [...scope.resources],
   };
