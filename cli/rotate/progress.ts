@@ -1,7 +1,7 @@
 /** How far a rotation has come, by what the management cluster shows. */
 import { readTokens } from "../../components/identity/live";
 import { type LiveCluster, type LiveObject, secretValue } from "../../components/live/cluster";
-import type { Cluster } from "../../components/cluster/resolve";
+import type { Cluster } from "../../components/cluster/cluster";
 import { sha256 } from "../../components/values/canonical";
 import { dig, digList, digText } from "../../components/values/data";
 import { kinds } from "../../components/values/kinds";

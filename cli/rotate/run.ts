@@ -1,4 +1,4 @@
-import type { Cluster } from "../../components/cluster/resolve";
+import type { Cluster } from "../../components/cluster/cluster";
 import type { TokenGenerations } from "../../components/cluster/schema";
 import { ifReadable, poll, unreadable } from "../../components/live/cluster";
 import { tenantManifests } from "../../components/tenant/manifests";

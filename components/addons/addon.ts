@@ -1,5 +1,5 @@
 /** An addon is a Flux HelmRelease on the management cluster that installs a chart into the tenant. */
-import type { Cluster } from "../cluster/resolve";
+import type { Cluster } from "../cluster/cluster";
 import type { Images } from "../platform/images";
 import { ownMetadata } from "../services/controller";
 import { substrateOf } from "../substrate";

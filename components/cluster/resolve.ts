@@ -4,15 +4,8 @@ import type { Platform } from "../platform/resolve";
 import { resolveVersion } from "../platform/versions";
 import { checkSubstrate } from "../substrate";
 import { rangeContains, rangesOverlap } from "../values/network";
+import type { Cluster } from "./cluster";
 import type { ClusterSettings, TokenGenerations } from "./schema";
-
-export interface Cluster extends Readonly<ClusterSettings> {
-  readonly platform: Platform;
-  /** The exact patch. */
-  readonly version: string;
-  /** Empty for the management cluster's default class. */
-  readonly storageClass: string;
-}
 
 export function checkTokens(tokens: TokenGenerations, report: Report): void {
   const { bootstrapGeneration: current, oldestValidBootstrapGeneration: oldest } = tokens;

@@ -12,7 +12,7 @@ import { TalosSecrets } from "../identity/secrets-component";
 import type { Tokens } from "../identity/tokens";
 import { issuerManifests, loginKubeconfig } from "../oidc/manifests";
 import type { PlatformArgs } from "../platform/schema";
-import type { Cluster } from "../cluster/resolve";
+import type { Cluster } from "../cluster/cluster";
 import { substrateOf } from "../substrate";
 import { seconds } from "../values/duration";
 import { ports, secretNames, serviceNames } from "../values/names";

@@ -1,6 +1,7 @@
 import { dnsName } from "../checks/fields";
 import type { Report } from "../checks/problems";
-import { type Cluster, resolveCluster } from "../cluster/resolve";
+import type { Cluster } from "../cluster/cluster";
+import { resolveCluster } from "../cluster/resolve";
 import { checkOidc } from "../oidc/checks";
 import { type Images, resolveImages } from "../platform/images";
 import type { Platform } from "../platform/resolve";

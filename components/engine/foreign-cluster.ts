@@ -1,6 +1,6 @@
 /** Links a pool to a control plane that something else owns. */
 import * as pulumi from "@pulumi/pulumi";
-import type { Cluster } from "../cluster/resolve";
+import type { Cluster } from "../cluster/cluster";
 import type { ControlPlaneLink } from "../control-plane/component";
 import { readTokens } from "../identity/live";
 import { tokenNames, tokenProblem, type Tokens } from "../identity/tokens";

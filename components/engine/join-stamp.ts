@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { Cluster } from "../cluster/resolve";
+import type { Cluster } from "../cluster/cluster";
 import { joinInputNames, type JoinInputs } from "../identity/join";
 import { joinSources, readJoinInputs } from "../identity/live";
 import { ClusterError } from "../live/cluster";

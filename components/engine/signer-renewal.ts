@@ -1,4 +1,4 @@
-import type { Cluster } from "../cluster/resolve";
+import type { Cluster } from "../cluster/cluster";
 import { readSignerRevision } from "../identity/live";
 import { ifReadable, unreadable } from "../live/cluster";
 import { deepMerge } from "../values/data";

@@ -1,6 +1,6 @@
 /** Reads a running tenant's identity from the management cluster. */
 import { loadAll } from "js-yaml";
-import type { Cluster } from "../cluster/resolve";
+import type { Cluster } from "../cluster/cluster";
 import { type LiveCluster, secretValue } from "../live/cluster";
 import { substrateOf } from "../substrate";
 import { dig, digText } from "../values/data";

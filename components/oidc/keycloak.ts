@@ -1,5 +1,5 @@
 /** OIDC mode `System`: one client for each cluster, in the realm that all of Cozystack shares. */
-import type { Cluster } from "../cluster/resolve";
+import type { Cluster } from "../cluster/cluster";
 import type { Data } from "../values/data";
 import { kinds } from "../values/kinds";
 import { type ClusterRef, type Manifest, manifest } from "../values/manifest";

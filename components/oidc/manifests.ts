@@ -1,4 +1,4 @@
-import type { Cluster } from "../cluster/resolve";
+import type { Cluster } from "../cluster/cluster";
 import { oidcDirectory, volumeNames } from "../control-plane/extras";
 import { sha256 } from "../values/canonical";
 import type { Data } from "../values/data";

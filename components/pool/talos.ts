@@ -1,5 +1,5 @@
 import { defaultFactoryUrl, defaultFlavour, defaultInstallerRepository, type Flavour } from "../catalog/flavour";
-import type { Cluster } from "../cluster/resolve";
+import type { Cluster } from "../cluster/cluster";
 import { withAirGapMirrors } from "../platform/air-gap";
 import type { Registries } from "../platform/registries";
 import type { PoolSettings, Stamp } from "./schema";

@@ -1,4 +1,4 @@
-import type { Cluster } from "../cluster/resolve";
+import type { Cluster } from "../cluster/cluster";
 import type { Images } from "../platform/images";
 import { substrateOf } from "../substrate";
 import { groupOf } from "../values/kinds";

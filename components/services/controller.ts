@@ -1,5 +1,5 @@
 /** What every controller of a tenant shares. They run on the management cluster, so tenants never hold its credentials. */
-import type { Cluster } from "../cluster/resolve";
+import type { Cluster } from "../cluster/cluster";
 import type { Images } from "../platform/images";
 import type { Data } from "../values/data";
 import { kinds } from "../values/kinds";

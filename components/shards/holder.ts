@@ -1,5 +1,5 @@
 /** Which stack a live tenant belongs to. Pulumi does not manage this annotation, so a move changes no resource. */
-import type { Cluster } from "../cluster/resolve";
+import type { Cluster } from "../cluster/cluster";
 import type { LiveCluster, LiveObject } from "../live/cluster";
 import { keys } from "../values/names";
 import { stackName } from "./assignment";

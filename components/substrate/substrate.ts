@@ -3,7 +3,7 @@ import type Big from "big.js";
 import type { Flavour } from "../catalog/flavour";
 import type { Catalog, Golden } from "../catalog/resolve";
 import type { Report } from "../checks/problems";
-import type { Cluster } from "../cluster/resolve";
+import type { Cluster } from "../cluster/cluster";
 import type { ClusterSettings } from "../cluster/schema";
 import type { Images } from "../platform/images";
 import type { GuestSize } from "../pool/reservations";

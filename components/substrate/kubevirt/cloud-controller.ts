@@ -1,5 +1,5 @@
 /** Mirrors the tenant's LoadBalancer Services into its namespace on the management cluster. */
-import type { Cluster } from "../../cluster/resolve";
+import type { Cluster } from "../../cluster/cluster";
 import type { Images } from "../../platform/images";
 import {
   account,

@@ -1,5 +1,5 @@
 /** Turns the tenant's volume claims into DataVolumes on the management cluster, and plugs them into its VMs. */
-import type { Cluster } from "../../cluster/resolve";
+import type { Cluster } from "../../cluster/cluster";
 import type { Images } from "../../platform/images";
 import {
   account,

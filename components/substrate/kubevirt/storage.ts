@@ -1,5 +1,5 @@
 /** The tenant's side of the KubeVirt CSI driver. */
-import type { Cluster } from "../../cluster/resolve";
+import type { Cluster } from "../../cluster/cluster";
 import { sortedEntries } from "../../values/data";
 import { nodePlugin, storageClass } from "../csi-node";
 import type { TenantStorage } from "../substrate";

@@ -1,5 +1,5 @@
 /** They run on the management cluster, because a token reaches the whole hypervisor and a tenant can read its own Secrets. */
-import type { Cluster } from "../../cluster/resolve";
+import type { Cluster } from "../../cluster/cluster";
 import type { Images } from "../../platform/images";
 import { controllerDeployment, kubeconfigFlag, kubeconfigMount, ownMetadata } from "../../services/controller";
 import { sha256 } from "../../values/canonical";

@@ -1,5 +1,5 @@
 /** The tenant's side of the Proxmox CSI driver. It holds no token. */
-import type { Cluster } from "../../cluster/resolve";
+import type { Cluster } from "../../cluster/cluster";
 import { nodePlugin, storageClass } from "../csi-node";
 import type { TenantStorage } from "../substrate";
 import { clusterSettings } from "./schema";
