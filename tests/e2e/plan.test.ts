@@ -1,0 +1,142 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { poolsOf } from "../../cli/plan/model";
+import { edited } from "../cli/plan/support/edits";
+import { anyEdit } from "../cli/plan/support/random-edits";
+import { deploy } from "../cli/plan/support/simulate";
+import { fleetOf, golden, goldenNamed } from "../support/fleets";
+import { useLab } from "./support/lab";
+import { eventually } from "./support/run";
+
+const namespace = "tenant-acme";
+
+const fleetWith = (nodeGroups, images = [golden()]) =>
+  fleetOf({ nodeGroups }, { platform: { createNamespaces: true }, catalog: { images } });
+
+/** Random edits of one pool each, as the property test of tests/cli/plan draws them. */
+function sample(effect, count) {
+  const ofOnePool = ({ given, since, along }) => !since && !along && Object.keys(given).length === 0;
+  const fleet = fleetWith({ md0: {} });
+  const deployed = deploy(fleet);
+  const edits = anyEdit((row) => row.effect === effect && ofOnePool(row)).filter(
+    ({ key, value }) => /^pool\.(?!m..Replicas)/.test(key) && !deploy(edited(fleet, { [key]: value }), deployed).errors,
+  );
+  return fc.sample(fc.uniqueArray(edits, { selector: ({ keys }) => keys, minLength: count, maxLength: count }), {
+    seed: 4,
+    numRuns: 1,
+  })[0];
+}
+
+describe("plan and up, on the real engine", function () {
+  const lab = useLab(this, { tenantApis: 1 });
+  let stack, saved, edits;
+
+  const sampled = () => Object.fromEntries(edits.map((_, i) => [`p${i}`, {}]));
+  const web = { minReplicas: 2, maxSurge: 1 };
+  function change(diskSize = "30Gi") {
+    const nodeGroups = {
+      web: { ...web, diskSize, osImage: { builtin: { revision: 2 } } },
+      batch: { minReplicas: 1, maxReplicas: 1, diskSize: "20480Mi" },
+      added: {},
+      ...sampled(),
+    };
+    const fleet = fleetWith(nodeGroups, [golden(), golden("v1.13.6", { storage: "8Gi", revision: 2 })]);
+    return edits.reduce((data, { key, value }, i) => edited(data, { [key]: value }, { pool: `p${i}` }), fleet);
+  }
+
+  const ofPool = (pool) => ({ "cluster.x-k8s.io/deployment-name": `acme-${pool}` });
+  const workers = (pool) => lab.names("Machine", namespace, ofPool(pool));
+  const savedPools = (action) =>
+    poolsOf(JSON.parse(readFileSync(saved, "utf8"))).flatMap((pool) => (pool.action === action ? pool.pool : []));
+
+  async function cli(status, command, ...flags) {
+    const result = await stack.cli(command, "--stack", stack.name, ...flags);
+    assert.equal(result.status, status, result.output.slice(-6000));
+    return flags.includes("--json") ? JSON.parse(result.stdout) : result.stdout;
+  }
+
+  before(async () => {
+    edits = [...sample("**Yes**", 3), ...sample("No", 3)];
+    stack = await lab.stack("staging");
+    saved = join(stack.dir, "plan.json");
+  });
+
+  it("creates a tenant under both packs, and shows its progress apart from the JSON", async () => {
+    stack.write(fleetWith({ web, batch: { minReplicas: 2 }, old: {}, ...sampled() }));
+    const { succeeded, plan } = await cli(0, "up", "--json");
+    assert.deepEqual(
+      [succeeded, plan.tenants.map(({ tenant, action }) => [tenant, action]), plan.totals.pools.created],
+      [true, [["tenant-acme/acme", "created"]], 9],
+    );
+    assert.match(stack.transcript, /\[\d+\/\d+\] created MachineDeployment tenant-acme\/acme-web/);
+    await Promise.all(["web", "batch"].map((pool) => lab.settled(namespace, `acme-${pool}`, 2)));
+  });
+
+  it("names each VM to be replaced and why, and what shrinks, comes and goes", async () => {
+    stack.write(change());
+    const report = await cli(1, "plan", "--fail-on", "roll,delete", "--save", saved);
+    assert.match(report, /has 4 rolled pools, and --fail-on names roll[^]*--fail-on names delete/);
+    assert.match(report, /pool web: 2 VMs replaced; extra at the peak: 1 VM, 1 vCPU, 4 GiB of memory, 40 GiB of disk/);
+    assert.match(report, /diskSize: 20Gi → 30Gi/);
+    assert.ok(report.includes(`VMs: ${(await workers("web")).join(", ")}`), report);
+    assert.match(report, /pool batch shrinks from 2 to 1 VM/);
+    assert.ok(report.includes(`cozy-public/${goldenNamed()}-r2 created`), report);
+    assert.deepEqual(["created", "deleted"].map(savedPools), [["added"], ["old"]]);
+  });
+
+  it("refuses a plan that is not the approved one, or is above the limit", async () => {
+    const before = await lab.names("KubevirtMachineTemplate", namespace);
+    stack.write(change("31Gi"));
+    const { applied, plan } = await cli(1, "up", "--json", "--packs", "none", "--plan", saved, "--max-replaced", "1");
+    const errors = plan.problems.filter(({ severity }) => severity === "error");
+    assert.deepEqual([applied, errors.map(({ rule }) => rule)], [false, ["approval", "max-replaced"]]);
+    assert.match(errors[0].message, /different: update MachineDeployment tenant-acme\/acme\/web/);
+    assert.deepEqual(await lab.names("KubevirtMachineTemplate", namespace), before);
+  });
+
+  it("applies the approved one: a pool moves to a larger golden beside the old one, which another pool keeps", async () => {
+    const [replaced, kept] = [await workers("web"), await workers("batch")];
+    const old = await lab.get("DataVolume", "cozy-public", goldenNamed());
+    stack.write(change());
+    assert.match(await cli(0, "up", "--packs", "none", "--plan", saved), /The plan is applied/);
+    await eventually(async () => assert.ok((await workers("web")).every((name) => !replaced.includes(name))), 300);
+    await Promise.all([lab.settled(namespace, "acme-web", 2), lab.settled(namespace, "acme-batch", 1)]);
+    assert.ok(kept.includes((await workers("batch"))[0]));
+
+    const source = async (pool) => {
+      const { spec } = await lab.get("MachineDeployment", namespace, `acme-${pool}`);
+      const template = await lab.get("KubevirtMachineTemplate", namespace, spec.template.spec.infrastructureRef.name);
+      return template.spec.template.spec.virtualMachineTemplate.spec.dataVolumeTemplates[0].spec.source.pvc.name;
+    };
+    assert.deepEqual([await source("web"), await source("batch")], [`${goldenNamed()}-r2`, goldenNamed()]);
+    assert.equal((await lab.get("DataVolume", "cozy-public", goldenNamed())).metadata.uid, old.metadata.uid);
+    const larger = await lab.get("DataVolume", "cozy-public", await source("web"));
+    assert.equal(larger.spec.storage.resources.requests.storage, "8Gi");
+  });
+
+  it("has named as rolled exactly the pools for which Cluster API starts a MachineSet, among random edits", async () => {
+    assert.ok(savedPools("changed").some((pool) => pool in sampled()));
+    await eventually(async () => {
+      const started = [];
+      for (const { metadata, status } of await lab.list("MachineDeployment", namespace)) {
+        assert.equal(status?.observedGeneration, metadata.generation);
+        if (metadata.annotations["machinedeployment.clusters.x-k8s.io/revision"] !== "1")
+          started.push(metadata.labels["talos-fleet/pool"]);
+      }
+      assert.deepEqual(started, savedPools("rolled"));
+    });
+  });
+
+  it("refuses to delete a protected tenant, and has shown no token", async () => {
+    stack.write({ ...change(), tenants: [] });
+    const report = await cli(1, "up", "--packs", "none");
+    assert.match(report, /Put the tenant back with deletionProtection: false[^]*Nothing was applied/);
+    assert.match(report, /tenant-acme\/acme: the whole tenant/);
+    const { data } = await lab.get("Secret", namespace, "acme-talos-secrets");
+    const secrets = Object.values(data).map((value) => Buffer.from(value, "base64").toString());
+    assert.ok(secrets.length >= 3);
+    for (const secret of secrets) assert.ok(!(stack.transcript + readFileSync(saved, "utf8")).includes(secret));
+  });
+});
