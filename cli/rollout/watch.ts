@@ -22,6 +22,9 @@ export interface Timing {
 
 const longestPause = 15;
 
+/** Right after a remedy, the workers that it replaces are still there, and long overdue. */
+const errorGrace = 120;
+
 const asProblem = ({ tenant, pool, link, message, remedy }: StatusProblem): PlanProblem => ({
   severity: "error",
   source: "cluster",
@@ -35,6 +38,7 @@ export async function watchWave(watcher: Watcher, { soak, patience }: Timing): P
   const start = watcher.now();
   let lastAnswer = start;
   let soaking: { since: number; machines: Set<string> } | undefined;
+  let brokenSince: number | undefined;
   let said = "";
   const tell = (text: string) => void (text !== said && watcher.say((said = text)));
 
@@ -50,7 +54,12 @@ export async function watchWave(watcher: Watcher, { soak, patience }: Timing): P
       continue;
     }
     lastAnswer = watcher.now();
-    if (look.broken.length > 0) return look.broken.map(asProblem);
+    brokenSince = look.broken.length > 0 ? (brokenSince ?? lastAnswer) : undefined;
+    if (brokenSince !== undefined) {
+      if (soaking || lastAnswer - brokenSince >= Math.min(errorGrace, patience)) return look.broken.map(asProblem);
+      tell(`about to halt: ${look.broken[0]!.message}`);
+      continue;
+    }
     // A pool that the autoscaler grows during the soak delays its end, and does not start it again.
     if (look.waiting.length > 0) {
       tell(`waiting for ${some(look.waiting)}`);

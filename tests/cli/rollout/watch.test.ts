@@ -24,10 +24,17 @@ describe("watching a wave", () => {
   it("lets a scale-up delay the end of the soak without starting it again", async () =>
     assert.equal((await watch((time) => time > 500 && time < 720 && waiting)).minutes, 12));
 
+  it("gives an error two minutes to clear, as it does after a remedy", async () => {
+    const broken = [{ tenant: "a/b", link: "machine", message: "m-1 has not started.", remedy: "Look." }];
+    assert.deepEqual((await watch((time) => time < 60 && { broken })).problems, []);
+    const { problems, minutes } = await watch(() => ({ broken }));
+    assert.deepEqual([problems.length, minutes], [1, 2]);
+  });
+
   it("halts when a worker fails during the soak", async () => {
     const broken = [{ tenant: "a/b", pool: "md0", link: "node", message: "m-1 is not ready.", remedy: "Look." }];
     const { problems } = await watch((time, proven) =>
-      time > 500 && proven.has("m-1") ? { broken } : { machines: ["m-1"] },
+      time > 500 && time < 530 && proven.has("m-1") ? { broken } : { machines: ["m-1"] },
     );
     assert.deepEqual(
       problems.map(({ subject, message }) => [subject, message]),
