@@ -1,4 +1,5 @@
 import { examples } from "./library/examples";
+import { installedPackage } from "./library/installed";
 import { upgrades } from "./library/upgrade";
 import { useLab } from "./support/lab";
 
@@ -8,4 +9,5 @@ describe("the library", function () {
   describe("upgrading from a release", () => upgrades(lab));
   // The first tenant to be made gets the API server.
   describe("the examples", () => examples(lab));
+  describe("installed outside the checkout", () => installedPackage(lab));
 });
