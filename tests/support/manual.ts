@@ -25,7 +25,7 @@ export function commandsOf(block) {
     `report() { printf '%s\\0' "$@" $'\\1' >&3; }`,
     ...names.map((name) => `${name}() { report ${name} "$@"; }`),
     // Any other program is looked for in vain, and files are written to a folder that goes afterwards.
-    `folder=$(mktemp -d) && trap "$(command -v rm) -r '$folder'" EXIT && cd "$folder" && PATH=/nonexistent`,
+    `folder=$(mktemp -d) && trap "$(command -v rm) -r '$folder'" EXIT && mkdir "$folder/in" && cd "$folder/in" && PATH=/nonexistent`,
     `cd() { :; }; git() { echo ${"a".repeat(40)}; }; exec 3>&1 >/dev/null`,
     block,
     "exit 0",
