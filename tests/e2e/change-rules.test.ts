@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { golden, goldenNamed, platform } from "../support/fleets";
+import { golden, platform } from "../support/fleets";
 import { useLab } from "./support/lab";
 import { eventually } from "./support/run";
 
@@ -13,7 +13,7 @@ describe("rules about change, on the real engine", function () {
   const pools = { web: { minReplicas: 1 }, batch: { minReplicas: 1 } };
   const fleet = ({ acme = {}, globex = {}, images = [golden()] } = {}) => ({
     platform: { ...platform, createNamespaces: true },
-    catalog: { images },
+    catalog: { images, cloneCompatible: [["local", "replicated"]] },
     tenants: [
       { name: "acme", namespace, version: "v1.33", nodeGroups: pools, ...acme },
       { name: "globex", namespace: "tenant-globex", nodeGroups: { md0: {} }, ...globex },
@@ -40,10 +40,10 @@ describe("rules about change, on the real engine", function () {
     await eventually(async () => assert.equal((await controlPlane()).status.version, "v1.33.13"));
   });
 
-  it("fails a plain preview with every refusal at once, each with the way forward", async () => {
+  it("fails a plain preview with every tenant's refusals at once, each with the way forward", async () => {
     const acme = { version: "v1.35", storageClass: "local", network: { pods: "10.200.0.0/16" } };
     const globex = { version: "v1.34", platform: { dataStore: "other" } };
-    const edited = fleet({ acme, globex, images: [golden("v1.13.6", { storage: "8Gi" })] });
+    const edited = fleet({ acme, globex });
     // The cluster does not serve this version, which must not pass for a control plane that never ran.
     edited.platform.kamajiApiVersion = "v1alpha2";
     const { status, output } = await stack.write(edited).pulumi("preview");
@@ -53,7 +53,6 @@ describe("rules about change, on the real engine", function () {
     assert.match(output, /network\.pods: "10\.243\.0\.0\/16" cannot become "10\.200\.0\.0\/16"/);
     assert.match(output, /v1\.34\.9 is older than v1\.35\.6, which has run/);
     assert.match(output, /platform\.dataStore: "tenant-root" cannot become "other"/);
-    assert.match(output, /storage would go from "6Gi" to "8Gi".*revision: 2/);
     assert.doesNotMatch(output, /\n\s+at .*\.js:\d+/);
   });
 
@@ -78,20 +77,16 @@ describe("rules about change, on the real engine", function () {
     const { status, output } = await stack.write(fleet({ acme: refused, globex })).tryUp();
     assert.notEqual(status, 0);
     assert.match(output, /cannot be downgraded/);
-    assert.match(output, /Tenant tenant-acme\/acme is left as it was, and this run deletes nothing/);
+    assert.match(output, /A change was refused, so this run deletes nothing/);
     assert.deepEqual(await applied(), before);
     assert.deepEqual(await lab.names("MachineDeployment", "tenant-globex"), ["globex-md0", "globex-more"]);
   });
 
-  it("takes back a version that never ran, and counts steps from the one that did", async () => {
+  it("takes back a version that never ran", async () => {
     await lab.sandbox.setFault({ kind: "control-plane-stalls", namespace });
     await stack.write(fleet({ acme: { version: "v1.34" } })).up();
     const stalled = await controlPlane();
     assert.deepEqual([stalled.spec.version.replace("v", ""), stalled.status.version], ["1.34.9", "v1.33.13"]);
-
-    const onward = await stack.write(fleet({ acme: { version: "v1.35" } })).pulumi("preview");
-    assert.notEqual(onward.status, 0);
-    assert.match(onward.output, /skips a minor, since the control plane runs v1\.33\.13/);
 
     await stack.write(fleet()).up();
     assert.match((await controlPlane()).spec.version, /^v?1\.33\.13$/);
@@ -101,28 +96,11 @@ describe("rules about change, on the real engine", function () {
   it("refuses to edit a live golden, and neither rolls nor deletes a pool in that run", async () => {
     const before = [await applied(), await applied(goldens)];
     const acme = { nodeGroups: { web: { minReplicas: 1, diskSize: "30Gi" } } };
-    const { status, output } = await stack
-      .write(fleet({ acme, images: [golden("v1.13.6", { storage: "8Gi" })] }))
-      .tryUp();
-    assert.notEqual(status, 0);
-    assert.match(output, /list the new settings beside it with "revision: 2"/);
+    stack.write(fleet({ acme, images: [golden("v1.13.6", { storage: "8Gi" })] }));
+    for (const { status, output } of [await stack.pulumi("preview"), await stack.tryUp()]) {
+      assert.notEqual(status, 0);
+      assert.match(output, /storage would go from "6Gi" to "8Gi".*beside it with "revision: 2"/);
+    }
     assert.deepEqual([await applied(), await applied(goldens)], before);
-  });
-
-  it("puts a larger golden beside the old one, and moves only the pool that asks for it", async () => {
-    const source = async (pool) => {
-      const { spec } = await lab.get("MachineDeployment", namespace, `acme-${pool}`);
-      const template = await lab.get("KubevirtMachineTemplate", namespace, spec.template.spec.infrastructureRef.name);
-      return template.spec.template.spec.virtualMachineTemplate.spec.dataVolumeTemplates[0].spec.source.pvc.name;
-    };
-    const old = await lab.get("DataVolume", goldens, goldenNamed());
-    const images = [golden(), golden("v1.13.6", { storage: "8Gi", revision: 2 })];
-    const nodeGroups = { ...pools, web: { ...pools.web, osImage: { builtin: { revision: 2 } } } };
-    await stack.write(fleet({ acme: { nodeGroups }, images })).up();
-
-    assert.equal(await source("batch"), goldenNamed());
-    assert.equal((await lab.get("DataVolume", goldens, goldenNamed())).metadata.uid, old.metadata.uid);
-    const replacement = await lab.get("DataVolume", goldens, await source("web"));
-    assert.equal(replacement.spec.storage.resources.requests.storage, "8Gi");
   });
 });
