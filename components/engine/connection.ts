@@ -18,7 +18,9 @@ async function connectionOf(provider: pulumi.ProviderResource | undefined): Prom
   // A provider's inputs are also its outputs, though its type does not say so.
   const outputs = provider as unknown as Record<keyof Connection, { promise(withUnknowns: true): Promise<string> }>;
   // A preview calls a setting that was left out unknown too. Only one that really is has the marker as its value.
-  const settings = await Promise.all([outputs.kubeconfig, outputs.context, outputs.cluster].map((o) => o.promise(true)));
+  const settings = await Promise.all(
+    [outputs.kubeconfig, outputs.context, outputs.cluster].map((o) => o.promise(true)),
+  );
   if (settings.some(pulumi.isUnknown)) throw new ClusterError("The provider's settings are not known yet.");
   const [kubeconfig, context, cluster] = settings;
   return { kubeconfig, context, cluster };
