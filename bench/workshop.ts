@@ -1,0 +1,93 @@
+/** The scratch folder, the sandbox and the Pulumi projects of one run of the benchmark. */
+import { mkdirSync, mkdtempSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { CannotRun } from "../cli/outcome";
+import { renderFleet } from "../components/fleet/render";
+import { toYaml } from "../components/values/manifest";
+import { type Sandbox, startSandbox } from "../sandbox";
+import { WITHOUT_CLUSTER_API } from "../sandbox/parts";
+import { projectRoot } from "../sandbox/paths";
+import { FleetFiles } from "./fleet";
+import { type Job, run, talosFleet } from "./measure";
+
+/** As many steps at once as `talos-fleet` allows. Pulumi's own default follows the number of cores. */
+const parallel = "--parallel=32";
+
+/** A Pulumi project with one stack, which both have the name of its fleet. */
+export class Project {
+  readonly files: FleetFiles;
+
+  constructor(
+    readonly dir: string,
+    readonly stack: string,
+    readonly sandbox: Sandbox,
+  ) {
+    this.files = new FleetFiles(join(dir, "stacks", stack), stack);
+  }
+
+  job(label: string, command: Job["command"]): Job {
+    return { label, command, cwd: this.dir, env: this.sandbox.env };
+  }
+
+  pulumi(label: string, ...args: string[]): Job {
+    return this.job(label, ["pulumi", ...args, `--stack=${this.stack}`, parallel, "--non-interactive"]);
+  }
+
+  /** With no preview. */
+  pulumiUp(label: string): Job {
+    return this.pulumi(label, "up", "--yes", "--skip-preview");
+  }
+
+  talosFleet(label: string, ...args: string[]): Job {
+    return this.job(label, talosFleet(...args, `--stack=${this.stack}`, "--json"));
+  }
+}
+
+/** For work that is not timed. It writes state only at the end. */
+export async function setUp(job: Job): Promise<void> {
+  console.error(`Setting up: ${job.label}`);
+  await run({ ...job, env: { ...job.env, PULUMI_SKIP_CHECKPOINTS: "true" } });
+}
+
+export class Workshop {
+  readonly dir = mkdtempSync(join(tmpdir(), "talos-fleet-bench-"));
+  private sandbox?: Sandbox;
+
+  /** The fleet program, on a fleet of this size. */
+  fleet(name: string, tenants: number, shards = 0): Promise<Project> {
+    return this.project(name, "stacks/main.js", (project) => project.files.write(tenants, shards));
+  }
+
+  /** The floor, on the objects of such a fleet. */
+  floor(name: string, tenants: number): Promise<Project> {
+    return this.project(name, "bench/floor.js", ({ dir, files }) =>
+      writeFileSync(join(dir, "objects.json"), JSON.stringify(renderFleet(files.write(tenants).load()))),
+    );
+  }
+
+  /** The next project gets an empty cluster, and the earlier ones are of no more use. */
+  async discardCluster(): Promise<void> {
+    await this.sandbox?.stop();
+    this.sandbox = undefined;
+  }
+
+  private async project(name: string, program: string, fill: (project: Project) => void): Promise<Project> {
+    const sandbox = (this.sandbox ??= await startSandbox({ dir: this.dir, tenantApis: 0 }));
+    if (!sandbox.parts.clusterApi) throw new CannotRun(WITHOUT_CLUSTER_API);
+    const project = new Project(mkdtempSync(join(this.dir, `${name}-`)), name, sandbox);
+    const at = (...path: string[]) => join(project.dir, ...path);
+    fill(project);
+
+    mkdirSync(at("node_modules"));
+    symlinkSync(join(projectRoot, "node_modules", "@pulumi"), at("node_modules", "@pulumi"));
+    symlinkSync(projectRoot, at("node_modules", "pulumi-talos-fleet"));
+    writeFileSync(at("index.js"), `module.exports = require(${JSON.stringify(join(projectRoot, "dist", program))});\n`);
+    const runtime = { name: "nodejs", options: { typescript: false } };
+    writeFileSync(at("Pulumi.yaml"), toYaml({ name, runtime, main: "index.js", stackConfigDir: "stacks" }));
+    const config = { [`${name}:context`]: sandbox.context, [`${name}:kubeconfig`]: sandbox.kubeconfig };
+    writeFileSync(at("stacks", `Pulumi.${name}.yaml`), toYaml({ config }));
+    await run(project.job(`Making stack ${name}`, ["pulumi", "stack", "init", name]));
+    return project;
+  }
+}
