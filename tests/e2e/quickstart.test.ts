@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { blocksOf, pages, usesOf } from "../support/manual";
 import { projectRoot } from "../support/shared-data";
-import { run } from "./support/run";
+import { eventually, run } from "./support/run";
 
 describe("the README and the manual, followed on a copy of the repository", function () {
   this.timeout(60 * 60_000).slow(120_000);
@@ -41,6 +41,8 @@ describe("the README and the manual, followed on a copy of the repository", func
   });
 
   it("runs each command of the manual that only reads, aimed at that fleet", async () => {
+    const status = `${aim}; node dist/cli/main.js status --stack sandbox`;
+    await eventually(async () => assert.match(await succeeds(status), /2 of 2 tenants ok/), 600);
     const reading = ["validate", "render", "schema", "mirror-list", "doctor", "status", "images", "kubeconfig"];
     const aimed = usesOf("talos-fleet")
       .filter(({ args }) => reading.includes(args[0]))
