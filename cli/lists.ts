@@ -17,3 +17,6 @@ export function some(names: readonly string[], most = 3): string {
   const rest = names.length - most;
   return rest > 0 ? `${names.slice(0, most).join(", ")} and ${rest} more` : names.join(", ");
 }
+
+/** Puts `shard-2` before `shard-10`. */
+export const byName = new Intl.Collator("en", { numeric: true }).compare;

@@ -1,6 +1,7 @@
 /** Takes objects away from Flux and Helm. Nothing here uninstalls, and every step can be repeated. */
 import { fluxKeys, helmKeys } from "../../components/identity/helm";
-import { ClusterError, type LiveCluster, type LiveObject, poll } from "../../components/live/cluster";
+import { type LiveCluster, type LiveObject, poll } from "../../components/live/cluster";
+import { ClusterError } from "../../components/live/errors";
 import { type Data, dig, digList, digText, isData, unlessEmpty } from "../../components/values/data";
 import { kinds } from "../../components/values/kinds";
 import type { Manifest } from "../../components/values/manifest";

@@ -1,18 +1,15 @@
 /** Works out an adoption by reading alone: the edits to the fleet, and what to tell the operator. */
 import { formatPath } from "../../components/checks/problems";
-import { helmReleaseOf, releaseOf } from "../../components/identity/helm";
 import { joinPlaceholders } from "../../components/identity/join";
 import { readJoinInputs } from "../../components/identity/live";
 import { tokenPlaceholders } from "../../components/identity/tokens";
 import type { LiveCluster } from "../../components/live/cluster";
 import { stackOf, titleOf } from "../../components/live/objects";
-import { builtInPatches } from "../../components/platform/versions";
 import type { Pool } from "../../components/pool/resolve";
 import { stampSchema } from "../../components/pool/schema";
-import { type Data, deepMerge, digText, withoutUndefined } from "../../components/values/data";
+import { type Data, deepMerge, withoutUndefined } from "../../components/values/data";
 import type { ClusterRef } from "../../components/values/manifest";
 import { tenantId } from "../../components/values/names";
-import { minorsAhead } from "../../components/values/version";
 import { type Draft, Refused } from "../change/draft";
 import { counted } from "../outcome";
 import { differences } from "./differences";
@@ -20,9 +17,10 @@ import { boundUsers, tenantEntry } from "./entry";
 import { type GoldenHandover, settleCatalog } from "./goldens";
 import { reinstallProblems, sortLeftovers } from "./leftovers";
 import { Notes } from "./notes";
+import { obstacle } from "./obstacles";
 import { pinTenant } from "./pin";
 import { settlePlatform } from "./platform";
-import { keeperOf, type Release, wantedValues } from "./release";
+import { type Release, wantedValues } from "./release";
 import { readRunning, type Running } from "./running";
 
 export interface Adoption {
@@ -46,53 +44,6 @@ export interface Surroundings {
   /** This stack, as the owner annotation names it. */
   readonly owner: string;
   readonly takeGoldens: boolean;
-}
-
-const oldestMinor = Object.keys(builtInPatches)[0]!;
-
-function releaseProblem(release: Release): string | undefined {
-  const keeper = keeperOf(release);
-  if (keeper) {
-    return (
-      `Its HelmRelease has ${keeper}, so something would create it again, and deleting it there would destroy the ` +
-      "cluster. Turn pruning off for it, take it out of its source, remove that mark, and run again."
-    );
-  }
-  if (release.helmRelease?.metadata.deletionTimestamp && !(release.helmRelease.spec as Data).suspend) {
-    return "Its HelmRelease is being deleted, and Flux is uninstalling it.";
-  }
-  const status = release.history.at(-1)?.status ?? "";
-  return /^pending|^uninstalling/.test(status)
-    ? `Helm is at work on it (${status}). Run again once it has ended.`
-    : undefined;
-}
-
-function obstacle(running: Running, declared: boolean): string | undefined {
-  const { cluster, controlPlane, release, tokens } = running;
-  if (cluster?.metadata.deletionTimestamp) return "Its Cluster is being deleted.";
-  const other = [releaseOf(cluster), helmReleaseOf(cluster)].find((of) => of && tenantId(of) !== tenantId(running));
-  if (other) {
-    return (
-      `Its Cluster belongs to the release ${tenantId(other)}, and Cozystack's would have the Cluster's own name. Remove ` +
-      "that release without an uninstall, take Helm's annotations off the Cluster, and run again."
-    );
-  }
-  if (release && !controlPlane) {
-    return "Its release has no control plane, as when no DataStore is offered yet. Delete the release, and declare the tenant anew.";
-  }
-  if (!cluster && !tokens)
-    return "No Cluster of this name runs there. Cozystack puts kubernetes- before the name that its dashboard shows.";
-  if (!release && !declared) {
-    return "The fleet does not have it, and there is no Helm release to write it from. Restore its fleet file, and run again.";
-  }
-  const version = digText(controlPlane, "spec", "version");
-  if (version && minorsAhead(version, oldestMinor) < 0) {
-    return (
-      `It runs Kubernetes ${version}, and Talos workers need ${oldestMinor} or later. Raise its version in Cozystack ` +
-      `one minor at a time to ${oldestMinor}, let each upgrade and its roll finish, and adopt it then.`
-    );
-  }
-  return release && releaseProblem(release);
 }
 
 /** The values that Helm last applied. Where it has kept no record, those of the HelmRelease. */

@@ -1,7 +1,8 @@
 /** Runs the checks. */
 import type { Fleet } from "../../components/fleet/load";
 import { renderFleet } from "../../components/fleet/render";
-import { ClusterError, ifReadable, type LiveCluster, unreadable } from "../../components/live/cluster";
+import type { LiveCluster } from "../../components/live/cluster";
+import { ClusterError, ifReadable, unreadable } from "../../components/live/errors";
 import { Inventory } from "../../components/live/inventory";
 import { addressText, idOf } from "../../components/live/objects";
 import type { Pool } from "../../components/pool/resolve";

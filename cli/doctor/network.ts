@@ -1,5 +1,5 @@
 /** Whether a tenant's ranges hide addresses of the management cluster, which its workers live in. */
-import { type ClusterError, ifReadable } from "../../components/live/cluster";
+import { type ClusterError, ifReadable } from "../../components/live/errors";
 import type { Inventory } from "../../components/live/inventory";
 import { substrateOf } from "../../components/substrate";
 import { dig, digList, digText } from "../../components/values/data";

@@ -1,5 +1,6 @@
 /** What the management cluster has now of the tenants and pools that a preview changes. */
-import { ClusterError, type LiveCluster, type LiveObject } from "../../components/live/cluster";
+import type { LiveCluster, LiveObject } from "../../components/live/cluster";
+import { ClusterError } from "../../components/live/errors";
 import { keys, tenantId } from "../../components/values/names";
 import type { Step } from "./events";
 import { isClusterApi, objectOf } from "./owners";

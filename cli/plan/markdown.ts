@@ -1,7 +1,9 @@
 import { counted } from "../outcome";
 import { printable } from "../text";
 import type { Plan } from "./model";
-import { type Line, type Section, sections, summary } from "./report";
+import { sections } from "./report";
+import type { Line, Section } from "./sections";
+import { summary } from "./summary";
 
 /** GitHub takes 65,536 characters in a comment. Counting bytes errs on the safe side. */
 export const commentBytes = 65_000;

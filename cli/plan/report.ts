@@ -1,94 +1,11 @@
 /** What a plan says, for any medium. Text from files, state or the cluster passes through `quote` and nothing else. */
 import { groupBy, some } from "../lists";
 import { counted } from "../outcome";
-import {
-  type Extra,
-  type FieldChange,
-  type ObjectChange,
-  type Plan,
-  type PlanProblem,
-  type PoolChange,
-  poolsOf,
-  shrinks,
-  type TenantChange,
-} from "./model";
-
-export type Quote = (text: string) => string;
-
-export interface Line {
-  readonly text: string;
-  /** A detail of the last line that is not one. */
-  readonly nested?: boolean;
-}
-
-export interface Section {
-  readonly title: string;
-  readonly lines: readonly Line[];
-}
-
-const item = (text: string, details: readonly string[] = []): Line[] => [
-  { text },
-  ...details.map((detail) => ({ text: detail, nested: true })),
-];
-
-function extraText({ vms, cores, memory, disk }: Extra): string {
-  const gib = (bytes: number) => `${Number((bytes / 2 ** 30).toFixed(1))} GiB`;
-  const sizes = [cores && `${cores} vCPU`, memory && `${gib(memory)} of memory`, disk && `${gib(disk)} of disk`];
-  return [counted(vms, "VM"), ...sizes.filter(Boolean)].join(", ");
-}
+import { type FieldChange, type ObjectChange, type Plan, type PoolChange, poolsOf, type TenantChange } from "./model";
+import { filled, item, type Line, problemLines, type Quote, type Section } from "./sections";
+import { extraText } from "./summary";
 
 const vmCount = ({ vms }: PoolChange) => `${vms?.names ? "" : "up to "}${counted(vms?.count ?? 0, "VM")}`;
-
-/** The first lines of a report, which hold no text of users. */
-export function summary({ id, totals, steps, problems, tenants }: Plan): string[] {
-  const { pools, replacedVms, deletedVms, live, extra } = totals;
-  const about = live ? "" : "up to ";
-  const shrunk = poolsOf({ tenants }).filter(shrinks).length;
-  const gone = tenants.filter(({ action }) => action === "deleted").length;
-  const effects = [
-    gone > 0 && `${counted(gone, "tenant")} deleted`,
-    pools.rolled > 0 && `${counted(pools.rolled, "pool")} rolled, replacing ${about}${counted(replacedVms, "VM")}`,
-    pools.deleted > 0 && `${counted(pools.deleted, "pool")} deleted, with ${about}${counted(deletedVms, "VM")}`,
-    shrunk > 0 && `${counted(shrunk, "pool")} shrunk`,
-    ...(["created", "adopted"] as const).map(
-      (action) => pools[action] > 0 && `${counted(pools[action], "pool")} ${action}`,
-    ),
-    pools.changed > 0 && `${counted(pools.changed, "pool")} changed in place`,
-  ].filter(Boolean);
-  const errors = problems.filter(({ severity }) => severity === "error").length;
-  const size = steps.length === 0 ? "Nothing changes" : `${counted(steps.length, "resource")} to change`;
-  const said = [...effects, ...(id && pools.rolled === 0 ? ["no workers are replaced"] : [])].join("; ");
-  return [
-    ...(errors > 0 ? [`Refused, with ${counted(errors, "error")}.`] : []),
-    id
-      ? `${size}: ${said}.`
-      : `The preview did not succeed, so any list of changes is incomplete${said && `: ${said}`}.`,
-    ...(extra.vms > 0 || extra.cores || extra.memory || extra.disk ? [`Extra at the peak: ${extraText(extra)}.`] : []),
-  ];
-}
-
-/** A rule that warns of one tenant tends to warn of them all. */
-const warningsPerRule = 5;
-
-function problemLines(problems: readonly PlanProblem[], wanted: PlanProblem["severity"], quote: Quote): Line[] {
-  const chosen = problems.filter(({ severity }) => severity === wanted);
-  const groups = groupBy(chosen, ({ source, rule }) => (rule ? `[${source}: ${rule}]` : `[${source}]`));
-  return [...groups].flatMap(([tag, group]) => {
-    const shown = wanted === "warning" && group[0].rule ? group.slice(0, warningsPerRule) : group;
-    const lines = shown.flatMap(({ subject, message }) => {
-      const [first = "", ...rest] = message.split("\n").flatMap((line) => line.trim() || []);
-      return item(quote(`${subject ? `${subject}: ` : ""}${first} ${tag}`), rest.map(quote));
-    });
-    const left = group.length - shown.length;
-    return left > 0 ? [...lines, ...item(`and ${left} more of ${quote(tag)}, which --json lists`)] : lines;
-  });
-}
-
-const filled = (all: Record<string, Line[]>): Section[] =>
-  Object.entries(all).flatMap(([title, lines]) => (lines.length > 0 ? [{ title, lines }] : []));
-
-export const problemSections = (problems: readonly PlanProblem[], quote: Quote): Section[] =>
-  filled({ Errors: problemLines(problems, "error", quote), Warnings: problemLines(problems, "warning", quote) });
 
 class Report {
   constructor(

@@ -1,6 +1,8 @@
 import { printable } from "../text";
 import type { Applied, Plan } from "./model";
-import { problemSections, type Section, sections, summary } from "./report";
+import { sections } from "./report";
+import { problemSections, type Section } from "./sections";
+import { summary } from "./summary";
 
 export const sectionText = ({ title, lines }: Section): string =>
   [title, ...lines.map(({ text, nested }) => `${nested ? "      " : "  "}${text}`)].join("\n");

@@ -1,5 +1,5 @@
 /** What keeps a plain `up` from doing what a rollout was told not to do, or stopped short of. */
-import { ifReadable, unreadable } from "../../components/live/cluster";
+import { ifReadable, unreadable } from "../../components/live/errors";
 import { some } from "../lists";
 import { gate } from "../plan/gates";
 import { type Plan, type PlanProblem, poolsOf } from "../plan/model";

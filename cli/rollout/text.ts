@@ -1,6 +1,6 @@
 import { groupBy, some } from "../lists";
 import { counted } from "../outcome";
-import { problemSections } from "../plan/report";
+import { problemSections } from "../plan/sections";
 import { sectionText } from "../plan/terminal";
 import { printable, table } from "../text";
 import type { Rollout } from "./run";

@@ -1,5 +1,5 @@
 /** Follows a wave until its pools have finished and it has soaked, or until it is unhealthy. */
-import { ClusterError } from "../../components/live/cluster";
+import { ClusterError } from "../../components/live/errors";
 import { formatDuration } from "../../components/values/duration";
 import { some } from "../lists";
 import type { PlanProblem } from "../plan/model";

@@ -1,7 +1,7 @@
 /** Which tenants go together, and in which order. */
 import { nearest } from "../../components/checks/nearest";
 import { show } from "../../components/checks/problems";
-import { groupBy } from "../lists";
+import { byName, groupBy } from "../lists";
 import { CannotRun } from "../outcome";
 import type { PoolChange, TenantChange } from "../plan/model";
 
@@ -50,11 +50,9 @@ const total = (loads: readonly Load[]): Load => ({
 
 export const loadOf = (change: TenantChange | undefined): Load => total(change?.pools.map(poolLoad) ?? []);
 
-const naturally = new Intl.Collator("en", { numeric: true }).compare;
-
 /** The canary, the rings that are listed, the others by name, and last the tenants that name none. */
 export function ringOrder(members: readonly Member[], listed: readonly string[] = []): (string | undefined)[] {
-  const named = [...new Set(members.flatMap(({ ring }) => ring ?? []))].sort(naturally);
+  const named = [...new Set(members.flatMap(({ ring }) => ring ?? []))].sort(byName);
   for (const ring of listed) requireRing(named, ring, "--rings");
   return [...new Set([...named.filter((ring) => ring === canary), ...listed, ...named]), undefined];
 }

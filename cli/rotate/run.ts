@@ -1,6 +1,7 @@
 import type { Cluster } from "../../components/cluster/cluster";
 import type { TokenGenerations } from "../../components/cluster/schema";
-import { ifReadable, poll, unreadable } from "../../components/live/cluster";
+import { poll } from "../../components/live/cluster";
+import { ifReadable, unreadable } from "../../components/live/errors";
 import { tenantManifests } from "../../components/tenant/manifests";
 import { canonicalJson } from "../../components/values/canonical";
 import type { ClusterRef } from "../../components/values/manifest";

@@ -6,7 +6,7 @@ import { readSources, type SourceFile } from "../../components/fleet/files";
 import { type Fleet, parseFleet } from "../../components/fleet/load";
 import { stackName } from "../../components/shards/assignment";
 import { type Assignment, assignmentOf, sliceVariable, sourcesOf } from "../../components/shards/part";
-import { groupBy } from "../lists";
+import { byName, groupBy } from "../lists";
 import { CannotRun } from "../outcome";
 import type { EngineRequest } from "../plan/engine";
 import { shortName, type StackTarget } from "../target";
@@ -30,8 +30,6 @@ export interface Layout {
   /** The root, and then the shards in order of name. */
   readonly members: readonly [Member, ...Member[]];
 }
-
-export const byName = new Intl.Collator("en", { numeric: true }).compare;
 
 export const isSharded = ({ members }: Layout): boolean => members.length > 1;
 

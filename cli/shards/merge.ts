@@ -1,8 +1,8 @@
 /** Joins the plans of a fleet's stacks into one. */
 import { canonicalJson, sha256 } from "../../components/values/canonical";
+import { byName } from "../lists";
 import { isRefused } from "../plan/gates";
 import { type Plan, type PlanProblem, totalsOf } from "../plan/model";
-import { byName } from "./layout";
 
 export interface StackOutcome {
   readonly stack: string;

@@ -3,7 +3,8 @@
  * writes the state voids it. Receipts are only a cache: without them every stack is previewed.
  */
 import { readFileSync } from "node:fs";
-import { ClusterError, type LiveObject } from "../../components/live/cluster";
+import type { LiveObject } from "../../components/live/cluster";
+import { ClusterError } from "../../components/live/errors";
 import { idOf } from "../../components/shards/part";
 import { canonicalJson, sha256 } from "../../components/values/canonical";
 import { dig, digText } from "../../components/values/data";

@@ -2,7 +2,7 @@
 import { some } from "../lists";
 import { counted } from "../outcome";
 import { codeSpan, markdownReport } from "../plan/markdown";
-import type { Quote } from "../plan/report";
+import type { Quote } from "../plan/sections";
 import { terminalReport } from "../plan/terminal";
 import { printable } from "../text";
 import type { FleetPlan } from "./merge";

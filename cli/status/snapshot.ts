@@ -1,5 +1,6 @@
 /** Everything that `status` looks at. Each kind is listed once, however many tenants there are. */
-import { type Address, ClusterError, type ListOptions, type LiveObject } from "../../components/live/cluster";
+import type { Address, ListOptions, LiveObject } from "../../components/live/cluster";
+import { ClusterError } from "../../components/live/errors";
 import type { Inventory, KindName } from "../../components/live/inventory";
 import { addressText } from "../../components/live/objects";
 import { digText } from "../../components/values/data";

@@ -5,7 +5,7 @@ import { checkArguments, Checked, platformArgument } from "../engine/arguments";
 import { needNamespace } from "../engine/checks";
 import { refuseChange } from "../engine/refuse-change";
 import { Scope } from "../engine/scope";
-import { ifReadable, unreadable } from "../live/cluster";
+import { ifReadable, unreadable } from "../live/errors";
 import type { Platform } from "../platform/resolve";
 import type { PlatformArgs } from "../platform/schema";
 import { kinds } from "../values/kinds";

@@ -1,6 +1,7 @@
 /** What the live cluster says about a golden. It can hold a pool back or warn, and never decides what is built. */
 import { redact } from "../checks/problems";
-import { type Address, ifReadable, type LiveCluster, type LiveObject, poll, unreadable } from "../live/cluster";
+import { type Address, type LiveCluster, type LiveObject, poll } from "../live/cluster";
+import { ifReadable, unreadable } from "../live/errors";
 import { type Data, dig, digList, digText } from "../values/data";
 import { formatDuration } from "../values/duration";
 import { kinds } from "../values/kinds";

@@ -3,7 +3,7 @@ import * as pulumi from "@pulumi/pulumi";
 import type { ControlPlane } from "../control-plane/resolve";
 import { activeReleaseProblem } from "../identity/helm";
 import { adoptRemedy } from "../identity/live";
-import { ifReadable, unreadable } from "../live/cluster";
+import { ifReadable, unreadable } from "../live/errors";
 import { kamajiApis } from "../platform/cluster-api";
 import { changeProblems, type TenantFacts, tenantFacts } from "../tenant/change-rules";
 import { tearDown } from "../tenant/teardown";

@@ -1,6 +1,6 @@
 /** Checks against the live cluster, as hooks run them. */
 import * as pulumi from "@pulumi/pulumi";
-import { ifReadable, unreadable } from "../live/cluster";
+import { ifReadable, unreadable } from "../live/errors";
 import { namespaceManifests, type Platform } from "../platform/resolve";
 import { kinds } from "../values/kinds";
 import { refuseStep } from "./refuse-change";

@@ -1,5 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
-import { ClusterError, type Connection, LiveCluster } from "../live/cluster";
+import { LiveCluster } from "../live/cluster";
+import type { Connection } from "../live/credentials";
+import { ClusterError } from "../live/errors";
 
 /** A management cluster, as one Kubernetes provider reaches it. */
 export interface Site {

@@ -4,7 +4,7 @@ import type { Cluster } from "../cluster/cluster";
 import type { ControlPlaneLink } from "../control-plane/component";
 import { readTokens } from "../identity/live";
 import { tokenNames, tokenProblem, type Tokens } from "../identity/tokens";
-import { ifReadable, unreadable } from "../live/cluster";
+import { ifReadable, unreadable } from "../live/errors";
 import { secretNames } from "../values/names";
 import { type JoinArgs, stampJoinInputs } from "./join-stamp";
 import { settle } from "./outputs";

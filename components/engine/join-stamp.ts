@@ -2,7 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import type { Cluster } from "../cluster/cluster";
 import { joinInputNames, type JoinInputs } from "../identity/join";
 import { joinSources, readJoinInputs } from "../identity/live";
-import { ClusterError } from "../live/cluster";
+import { ClusterError } from "../live/errors";
 import { withoutUndefined } from "../values/data";
 import { tenantId } from "../values/names";
 import { settle } from "./outputs";

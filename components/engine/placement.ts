@@ -1,6 +1,7 @@
 /** Keeps an edit of the assignment from deleting a tenant in one stack, or from making it anew in another. */
 import * as pulumi from "@pulumi/pulumi";
-import { ifReadable, type LiveCluster, unreadable } from "../live/cluster";
+import type { LiveCluster } from "../live/cluster";
+import { ifReadable, unreadable } from "../live/errors";
 import { parseStackName } from "../shards/assignment";
 import { holderOf, markHolder } from "../shards/holder";
 import type { Assignment } from "../shards/part";

@@ -1,7 +1,7 @@
 /** What a pool checks and does on the live cluster around its own resources. */
 import * as pulumi from "@pulumi/pulumi";
 import { awaitImport, liveCloneProblem, readImportState } from "../catalog/health";
-import { ifReadable, unreadable } from "../live/cluster";
+import { ifReadable, unreadable } from "../live/errors";
 import { clampReplicas, clashProblem } from "../pool/live";
 import type { Pool } from "../pool/resolve";
 import { unseenRollProblem } from "../pool/takeover";

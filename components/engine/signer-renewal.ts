@@ -1,6 +1,6 @@
 import type { Cluster } from "../cluster/cluster";
 import { readSignerRevision } from "../identity/live";
-import { ifReadable, unreadable } from "../live/cluster";
+import { ifReadable, unreadable } from "../live/errors";
 import { deepMerge } from "../values/data";
 import type { Manifest } from "../values/manifest";
 import { keys, tenantId } from "../values/names";

@@ -12,7 +12,7 @@ import { enforce } from "../engine/checks";
 import { settle } from "../engine/outputs";
 import { Scope } from "../engine/scope";
 import { unlessSkipped } from "../engine/skipped";
-import { ifReadable, unreadable } from "../live/cluster";
+import { ifReadable, unreadable } from "../live/errors";
 import type { Profile } from "../platform/profile";
 import type { PlatformArgs } from "../platform/schema";
 import { withoutUndefined } from "../values/data";

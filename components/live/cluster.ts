@@ -1,22 +1,13 @@
 /** The one module that talks to the management cluster without going through Pulumi's provider. */
-import { existsSync } from "node:fs";
 import * as http from "node:http";
 import * as https from "node:https";
-import { homedir } from "node:os";
-import { delimiter } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Data, dig, digList, digText } from "../values/data";
 import type { Kind, Labels, Manifest, Metadata } from "../values/manifest";
-import { type Credentials, plainCredentials } from "./plain-kubeconfig";
-
-/** As the Kubernetes provider takes them. */
-export interface Connection {
-  /** A path, or the contents of a kubeconfig. By default `$KUBECONFIG` or `~/.kube/config`. */
-  readonly kubeconfig?: string;
-  readonly context?: string;
-  readonly cluster?: string;
-}
+import { type Connection, loadCredentials } from "./credentials";
+import { ClusterError } from "./errors";
+import type { Credentials } from "./plain-kubeconfig";
 
 export interface LiveObject extends Manifest {
   readonly metadata: Metadata & {
@@ -53,16 +44,6 @@ export interface Address {
   readonly namespace?: string;
 }
 
-/** The cluster did not answer, or refused. It never means that an object is absent. */
-export class ClusterError extends Error {
-  constructor(
-    message: string,
-    readonly status?: number,
-  ) {
-    super(message);
-  }
-}
-
 const timeoutMs = 20_000;
 const attempts = 3;
 const pageSize = 500;
@@ -77,39 +58,6 @@ function pathOf(kind: Kind, namespace?: string, name?: string): string {
   const { apiVersion } = kind;
   const steps = [...(namespace ? ["namespaces", namespace] : []), pluralOf(kind), ...(name ? [name] : [])];
   return `/${apiVersion.includes("/") ? "apis" : "api"}/${apiVersion}/${steps.map(encodeURIComponent).join("/")}`;
-}
-
-async function loadConfig({ kubeconfig, context, cluster }: Connection): Promise<Credentials> {
-  const plain = plainCredentials(kubeconfig, context, cluster);
-  if (plain) return plain;
-  const { KubeConfig } = await import("@kubernetes/client-node");
-  const config = new KubeConfig();
-  try {
-    if (!kubeconfig) config.loadFromDefault();
-    else if (/^\s*\{|\n/.test(kubeconfig)) config.loadFromString(kubeconfig);
-    else {
-      const files = kubeconfig.split(delimiter).map((file) => file.replace(/^~(?=\/)/, homedir()));
-      for (const file of files.filter((candidate) => existsSync(candidate))) {
-        const part = new KubeConfig();
-        part.loadFromFile(file);
-        config.mergeConfig(part, Boolean(config.getCurrentContext()));
-      }
-    }
-  } catch {
-    // The parser's own message would quote the credentials.
-    throw new ClusterError("The kubeconfig cannot be read. Check it with `kubectl config view`.");
-  }
-  const name = context || config.getCurrentContext();
-  const chosen = config.getContextObject(name);
-  // With no kubeconfig at all, the client invents a context for localhost:8080.
-  if (!chosen || name === "loaded-context") {
-    throw new ClusterError(`The kubeconfig has no context ${JSON.stringify(context ?? "")}. Check the stack's config.`);
-  }
-  config.contexts = [{ ...chosen, cluster: cluster || chosen.cluster }];
-  config.setCurrentContext(name);
-  // A credential plugin would otherwise start once for each of the first requests. They will report its failure.
-  await config.applyToHTTPSOptions({}).catch(() => undefined);
-  return config;
 }
 
 export class LiveCluster {
@@ -180,7 +128,7 @@ export class LiveCluster {
     body?: Data,
     accept = json,
   ): Promise<unknown> {
-    const config = await (this.config ??= Promise.resolve(this.connection()).then(loadConfig));
+    const config = await (this.config ??= Promise.resolve(this.connection()).then(loadCredentials));
     for (let attempt = 1; ; attempt++) {
       const answer = await this.send(config, method, path, accept, body).catch((error: Error) => error);
       const passing = answer instanceof Error || answer.status === 429 || answer.status >= 500;
@@ -221,18 +169,6 @@ export class LiveCluster {
     const raw = await text(response);
     const isJson = response.headers["content-type"]?.includes("json");
     return { status: response.statusCode!, body: isJson ? (JSON.parse(raw) as unknown) : undefined };
-  }
-}
-
-/** The result of a read, or `unreadable` where the caller can do without it. */
-export const unreadable = Symbol("unreadable");
-
-export async function ifReadable<T>(read: Promise<T>): Promise<T | typeof unreadable> {
-  try {
-    return await read;
-  } catch (error) {
-    if (error instanceof ClusterError) return unreadable;
-    throw error;
   }
 }
 

@@ -3,7 +3,8 @@ import { clusterApis, kamajiApis } from "../platform/cluster-api";
 import { digList, digText } from "../values/data";
 import { groupOf, kinds } from "../values/kinds";
 import type { Kind } from "../values/manifest";
-import { ClusterError, type ListOptions, type LiveCluster, type LiveObject } from "./cluster";
+import type { ListOptions, LiveCluster, LiveObject } from "./cluster";
+import { ClusterError } from "./errors";
 
 const beside = ({ apiVersion }: Kind, kind: string): Kind => ({ apiVersion, kind });
 

@@ -1,5 +1,6 @@
 /** What a pool asks of, or does to, its live MachineDeployment. */
-import { ClusterError, type LiveCluster } from "../live/cluster";
+import type { LiveCluster } from "../live/cluster";
+import { ClusterError } from "../live/errors";
 import { dig } from "../values/data";
 import type { Manifest } from "../values/manifest";
 import { keys } from "../values/names";

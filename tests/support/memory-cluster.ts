@@ -1,4 +1,5 @@
-import { ClusterError, LiveCluster, pluralOf } from "../../components/live/cluster";
+import { LiveCluster, pluralOf } from "../../components/live/cluster";
+import { ClusterError } from "../../components/live/errors";
 import { knownKinds } from "../../components/live/inventory";
 import { clusterApis, kamajiApis } from "../../components/platform/cluster-api";
 import { deepMerge } from "../../components/values/data";

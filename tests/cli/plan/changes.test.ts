@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { peakExtra } from "../../../cli/plan/capacity";
 import { readLive } from "../../../cli/plan/live";
 import { poolsOf } from "../../../cli/plan/model";
-import { ClusterError } from "../../../components/live/cluster";
+import { ClusterError } from "../../../components/live/errors";
 import { golden, goldenNamed, only } from "../../support/fleets";
 import { baseFleet, baseTenant, edited } from "./support/edits";
 import { deploy, liveWith, planBetween, planOf, planOfEdit, stepsBetween, unreadable } from "./support/simulate";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { hasOldWorkers } from "../../../cli/rollout/health";
 import { watchWave } from "../../../cli/rollout/watch";
-import { ClusterError } from "../../../components/live/cluster";
+import { ClusterError } from "../../../components/live/errors";
 
 const waiting = { waiting: ["a pool"] };
 const unanswered = () => {

@@ -6,7 +6,7 @@ import { statesInFolder, statesInListing } from "../../../cli/shards/backend";
 import { membersOf } from "../../../cli/shards/layout";
 import { Receipts } from "../../../cli/shards/receipts";
 import { selected } from "../../../cli/shards/selection";
-import { ClusterError } from "../../../components/live/cluster";
+import { ClusterError } from "../../../components/live/errors";
 import { assignmentOf } from "../../../components/shards/part";
 import { golden, platform, resolved } from "../../support/fleets";
 
