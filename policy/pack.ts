@@ -3,8 +3,10 @@ import {
   type PolicyConfigSchema,
   type PolicyPackArgs,
   type ReportViolation,
+  type ResourceValidation,
   type ResourceValidationArgs,
   type ResourceValidationPolicy,
+  type StackValidation,
   type StackValidationPolicy,
   UnknownValueError,
 } from "@pulumi/policy";
@@ -18,7 +20,7 @@ import { KubeObject, parseType } from "./objects/object";
 import { Stack } from "./objects/stack";
 import type { Pack } from "./rules";
 import { catalogRule, readCatalog } from "./rules/catalog";
-import { concerns, messagesAbout, type Rule } from "./rules/rule";
+import { concerns, messagesAbout, type ObjectRule, type Rule, type StackRule } from "./rules/rule";
 
 type Resource = Pick<ResourceValidationArgs, "type" | "props" | "urn" | "provider">;
 
@@ -52,8 +54,9 @@ class Run {
   private readonly inputs = new Map<string, Resource>();
   private readonly objects = new WeakMap<Resource, KubeObject | undefined>();
 
-  keep(resource: Resource): void {
-    this.inputs.set(resource.urn, resource);
+  /** It copies the fields, as the callbacks among the arguments hold on to the engine's whole request. */
+  keep({ type, props, urn, provider }: Resource): void {
+    this.inputs.set(urn, { type, props, urn, provider });
   }
 
   stack(resources: readonly Resource[]): Stack {
@@ -85,45 +88,57 @@ function readConfig<T>(rule: string, read: (report: Report) => T, violation: Rep
   return config;
 }
 
-function catalogPolicy(run: Run): StackValidationPolicy {
+function catalogPolicy(run: Run): ResourceValidationPolicy & StackValidationPolicy {
   const { name, description, settings } = catalogRule;
   return {
     name,
     description,
     configSchema: configSchema(settings),
+    validateResource: (args) => run.keep(args),
     validateStack(args, violation) {
       run.catalog = readConfig(name, (report) => readCatalog(args.getConfig(), report), violation);
     },
   };
 }
 
-function policyOf(rule: Rule, run: Run): ResourceValidationPolicy & StackValidationPolicy {
-  const { name, description } = rule;
-  const settingsFrom = (config: object, report = new Report()) =>
-    checkShape(rule.settings, config, report) ?? rule.settings.parse({});
-  return {
-    name,
-    description,
-    configSchema: configSchema(rule.settings),
-    validateResource(args, violation) {
-      if (rule.scope === "stack") return run.keep(args);
-      const type = parseType(args.type);
-      const object = type && concerns(rule, type) ? objectOf(args) : undefined;
-      if (!object) return;
-      const settings = settingsFrom(args.getConfig());
-      for (const message of messagesAbout(object, () => rule.judge(object, settings))) violation(message);
-    },
-    validateStack(args, violation) {
-      const settings = readConfig(name, (report) => settingsFrom(args.getConfig(), report), violation);
-      if (rule.scope === "object") return;
-      const stack = run.stack(args.resources);
-      for (const object of stack.objects.filter(({ type }) => concerns(rule, type))) {
-        for (const message of messagesAbout(object, () => rule.judge(object, stack, settings))) {
-          violation(message, object.urn);
-        }
-      }
-    },
+const settingsOf = (rule: Rule, config: object, report = new Report()) =>
+  checkShape(rule.settings, config, report) ?? rule.settings.parse({});
+
+const checkedSettingsOf = (rule: Rule, config: object, violation: ReportViolation) =>
+  readConfig(rule.name, (report) => settingsOf(rule, config, report), violation);
+
+function judgeEach(rule: ObjectRule, run: Run): ResourceValidation {
+  return (args, violation) => {
+    // The catalog's policy may be disabled.
+    run.keep(args);
+    // Every run has this resource once, and first.
+    if (args.type === "pulumi:pulumi:Stack") checkedSettingsOf(rule, args.getConfig(), violation);
+    const type = parseType(args.type);
+    const object = type && concerns(rule, type) ? objectOf(args) : undefined;
+    if (!object) return;
+    const settings = settingsOf(rule, args.getConfig());
+    for (const message of messagesAbout(object, () => rule.judge(object, settings))) violation(message);
   };
+}
+
+function judgeTogether(rule: StackRule, run: Run): StackValidation {
+  return (args, violation) => {
+    const settings = checkedSettingsOf(rule, args.getConfig(), violation);
+    const stack = run.stack(args.resources);
+    for (const object of stack.objects.filter(({ type }) => concerns(rule, type))) {
+      for (const message of messagesAbout(object, () => rule.judge(object, stack, settings))) {
+        violation(message, object.urn);
+      }
+    }
+  };
+}
+
+/** CrossGuard decodes every resource anew for each callback, which is most of a pack's time. So a rule gets only one. */
+function policyOf(rule: Rule, run: Run): ResourceValidationPolicy | StackValidationPolicy {
+  const head = { name: rule.name, description: rule.description, configSchema: configSchema(rule.settings) };
+  return rule.scope === "object"
+    ? { ...head, validateResource: judgeEach(rule, run) }
+    : { ...head, validateStack: judgeTogether(rule, run) };
 }
 
 /** The arguments of a `PolicyPack`. The catalog comes first, because the engine runs policies in order. */

@@ -5,6 +5,9 @@ import * as pulumi from "@pulumi/pulumi";
 import { InvalidInput } from "../components/engine/arguments";
 import { deployFleet, requireSlice } from "../components/engine/fleet";
 import { parseStackName } from "../components/shards/assignment";
+import { skipStackTraces } from "./stack-traces";
+
+skipStackTraces();
 
 const config = new pulumi.Config();
 const stack = pulumi.getStack();

@@ -135,7 +135,7 @@ describe("policy packs", () => {
     const messages = runPack("invariants", [hand.golden({ size: "1Gi" }), hand.golden()], config);
     assert.match(messages.catalog.join(), /^Policy config catalog.images\[0\].version: "1.13" is not a Talos version/);
     assert.equal(messages["golden-size"].length, 2);
-    assert.match(messages["golden-size"].join(), /1Gi is too small.*"minsize" is not a known key.* minSize/);
+    assert.match(messages["golden-size"].join(), /"minsize" is not a known key.* minSize.*1Gi is too small/);
   });
 
   it("judge inputs in stack rules too, whatever the outputs say", () => {

@@ -37,7 +37,9 @@ export function runPack(name, objects, config = {}, only?) {
     policy[step]?.({ ...args, getConfig: () => config[policy.name] ?? {} }, (message) => {
       (messages[policy.name] ??= []).push(message);
     });
-  for (const resource of resources) for (const policy of policies) call(policy, "validateResource", resource);
+  const root = { type: "pulumi:pulumi:Stack", urn: "urn:root", props: {} };
+  for (const resource of [root, ...resources])
+    for (const policy of policies) call(policy, "validateResource", resource);
   const finished = resources.map((resource) => ({ ...resource, props: resource.outputs }));
   for (const policy of policies) call(policy, "validateStack", { resources: finished });
   return messages;
