@@ -117,7 +117,10 @@ export async function recordUnchanged({ sharded }: Planned): Promise<PlanProblem
 }
 
 async function applyShards({ layout, runs, parallel, receipts }: Sharded, steps: Progress): Promise<Applied> {
-  const ready = runs.filter(({ plan }) => plan.id && !isRefused(plan));
+  // The most work goes first, or it would run alone at the end.
+  const ready = runs
+    .filter(({ plan }) => plan.id && !isRefused(plan))
+    .sort((a, b) => b.plan.steps.length - a.plan.steps.length);
   const progress = new StackProgress(ready.length);
   const apply = async ({ member, plan, request }: Sharded["runs"][number]) => {
     const { succeeded, problems } = await progress.run<Applied>(
