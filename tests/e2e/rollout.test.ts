@@ -21,19 +21,8 @@ describe("rollout, on the real engine and Cluster API", function () {
       ...{ paused: name === paused, ...(name === "scout" && { ring: "canary" }) },
     })),
   });
-  const flags = [
-    "rollout",
-    "--stack",
-    "waves",
-    "--yes",
-    "--max-in-flight",
-    "1",
-    "--soak",
-    "2s",
-    "--no-doctor",
-    "--packs",
-    "none",
-  ];
+  const unchecked = ["--stack=waves", "--no-doctor", "--packs=none"];
+  const flags = ["rollout", ...unchecked, "--yes", "--max-in-flight=1", "--soak=2s"];
   const workers = (name) => lab.names("Machine", namespace, { "cluster.x-k8s.io/cluster-name": name });
   const templates = async () =>
     (await lab.list("MachineDeployment", namespace)).map(({ spec }) => spec.template.spec.infrastructureRef.name);
@@ -54,6 +43,12 @@ describe("rollout, on the real engine and Cluster API", function () {
     original = await templates();
     firstWorkers = await lab.names("Machine", namespace);
     stack.write(fleet("v1.13.6"));
+  });
+
+  it("shows the waves under --dry-run, the canary first, and applies none", async () => {
+    const { summary } = await rollout(0, "--dry-run");
+    assert.deepEqual(summary, ["ring tenants/scout pending", "ring tenants/one pending", "ring tenants/two pending"]);
+    assert.deepEqual(await moved(), []);
   });
 
   it("applies the canary's wave alone, and waits for it", async () => {
@@ -86,7 +81,7 @@ describe("rollout, on the real engine and Cluster API", function () {
 
   it("keeps a plain up from going past the halt, and from rolling a paused tenant", async () => {
     stack.write(fleet("v1.13.6", "two"));
-    const { status, stdout } = await stack.cli("up", "--stack", "waves", "--json", "--no-doctor", "--packs", "none");
+    const { status, stdout } = await stack.cli("up", ...unchecked, "--json");
     const gates = JSON.parse(stdout).plan.problems.filter(({ source }) => source === "gate");
     assert.deepEqual([status, gates.map(({ rule }) => rule), await moved()], [1, ["paused", "rollout"], ["scout"]]);
   });
@@ -113,5 +108,19 @@ describe("rollout, on the real engine and Cluster API", function () {
     );
     for (const { metadata } of await lab.list("Cluster", namespace))
       assert.equal(metadata.annotations["talos-fleet/rollout"], undefined);
+  });
+
+  it("rolls a tenant in a shard once it is unpaused, and leaves the old golden for up to drop", async () => {
+    const move = await stack.write(fleet("v1.13.6")).cli("move", "two", "--to=late", "--stack=waves", "--yes");
+    assert.equal(move.status, 0, move.output);
+    const { summary, plan } = await rollout(0);
+    assert.deepEqual([summary, plan.stackCount], [["ring tenants/two done"], 2]);
+    const [worker, ...others] = await workers("two");
+    assert.deepEqual([firstWorkers.includes(worker), others], [false, []]);
+
+    const up = await stack.cli("up", ...unchecked, "--json");
+    assert.equal(up.status, 0, up.output.slice(-6000));
+    const last = JSON.parse(up.stdout).plan;
+    assert.deepEqual([last.tenants, last.goldens.map(({ action }) => action)], [[], ["dropped"]]);
   });
 });

@@ -1,8 +1,11 @@
 import assert from "node:assert/strict";
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { appendFileSync, cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { poolFleet } from "../../support/fleets";
 import { projectRoot } from "../../support/shared-data";
 import { run } from "../support/run";
+import { Stack } from "../support/stack";
 
 const installTime = 60 * 60_000;
 const installedPath = "node_modules/pulumi-talos-fleet";
@@ -18,11 +21,13 @@ export function installedPackage(lab) {
     return { ...Object.fromEntries(kept), PATH: PATH.join(":"), npm_config_prefer_offline: "true" };
   }
 
-  async function succeed(cwd, [command, ...args]) {
-    const result = await run(command, args, { cwd, env: asUser(process.env) });
+  async function succeed(cwd, [command, ...args], env = process.env) {
+    const result = await run(command, args, { cwd, env: asUser(env) });
     assert.equal(result.status, 0, result.output.slice(-6000));
     return result;
   }
+
+  const fleetCommand = (dir, ...args) => succeed(dir, ["npm", "run", "-s", "fleet", "--", ...args], lab.sandbox.env);
 
   function assertShipsOnlyTheProduct(dir) {
     const files = readdirSync(join(dir, installedPath), { recursive: true }).map(String);
@@ -42,6 +47,26 @@ export function installedPackage(lab) {
         .sort(),
       ["kubernetes", "policy", "pulumi", "random"].map((name) => `node_modules/@pulumi/${name}`),
     );
+  }
+
+  /** The fleet's tenant must have one control-plane replica, so that a pack has something to find. */
+  async function assertDeploys(dir, namespace) {
+    await lab.create({ apiVersion: "v1", kind: "Namespace", metadata: { name: namespace } });
+    const stack = new Stack(dir, "production", asUser({ ...lab.sandbox.env, PULUMI_SKIP_CHECKPOINTS: "true" }));
+    await succeed(dir, ["pulumi", "stack", "init", "production"], stack.env);
+    const packs = ["invariants", "production"].map((pack) => `--policy-pack=${installedPath}/policy/packs/${pack}`);
+    const { output } = await stack.up(...packs);
+    assert.match(output, /talos-fleet-invariants@v/);
+    assert.match(output, /control-plane-replicas/);
+    assert.equal((await lab.list("MachineDeployment", namespace)).length, 1);
+
+    const { stdout } = await succeed(
+      dir,
+      ["npx", "--no", "talos-fleet", "plan", "--stack=production", "--json"],
+      stack.env,
+    );
+    assert.deepEqual(JSON.parse(stdout).steps, []);
+    assert.match(stdout, /control-plane-replicas/);
   }
 
   describe("from npm pack", () => {
@@ -84,6 +109,48 @@ export function installedPackage(lab) {
       const compilerOptions = { strict: true, noEmit: true, skipLibCheck: true, target: "es2022", module: "node20" };
       writeFileSync(join(dir, "typed", "tsconfig.json"), JSON.stringify({ compilerOptions }));
       await succeed(dir, ["node", require.resolve("typescript/bin/tsc"), "--project", "typed"]);
+    });
+
+    it("deploys what its own init wrote, with both policy packs, and then plans no change", async () => {
+      await succeed(dir, ["npx", "--no", "talos-fleet", "init", `--context=${lab.sandbox.context}`]);
+      appendFileSync(join(dir, "stacks/production/tenants.yaml"), "    controlPlane: { replicas: 1 }\n");
+      await assertDeploys(dir, "tenant-root");
+    });
+
+    it("starts another repository, whose copy of the package installs", async () => {
+      await succeed(dir, ["npx", "--no", "talos-fleet", "init", folder("vendored")]);
+      await succeed(folder("vendored"), ["npm", "install", "--ignore-scripts"]);
+      assertShipsOnlyTheProduct(folder("vendored"));
+      const { stdout } = await fleetCommand(folder("vendored"), "validate", "stacks/production");
+      assert.match(stdout, /^Valid: 1 tenant, 1 pool, 1 golden, 0 warnings/);
+    });
+  });
+
+  describe("from a git URL", () => {
+    let dir;
+    before(async function () {
+      this.timeout(installTime);
+      // A repository of the files as they are now, committed or not.
+      const source = folder("source");
+      const filter = (path) => !["node_modules", "dist", ".git", ".sandbox"].includes(basename(path));
+      cpSync(projectRoot, source, { recursive: true, filter });
+      const git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.test", "-c", "commit.gpgSign=false"];
+      for (const args of [["init"], ["add", "."], ["commit", "--message=Snapshot"]])
+        await succeed(source, [...git, ...args]);
+
+      dir = folder("cloned");
+      const flags = [`--from=git+${pathToFileURL(source)}`, `--context=${lab.sandbox.context}`];
+      await succeed(lab.dir, ["node", join(projectRoot, "dist/cli/main.js"), "init", dir, ...flags]);
+      await succeed(dir, ["npm", "install"]);
+    });
+
+    it("is compiled as it is installed, and holds the same", () => assertShipsOnlyTheProduct(dir));
+
+    it("provides the command, and deploys a fleet with both policy packs", async () => {
+      const fleet = poolFleet({ minReplicas: 2 }, {}, { controlPlane: { replicas: 1 } });
+      new Stack(dir, "production", {}).remove("platform.yaml").remove("tenants.yaml").write(fleet);
+      assert.match((await fleetCommand(dir, "validate", "stacks/production")).stdout, /^Valid: 1 tenant/);
+      await assertDeploys(dir, "tenant-acme");
     });
   });
 }
