@@ -406,7 +406,12 @@ describe("doctor, status, kubeconfig, images and prune", function () {
         };
 
         const isLeftOver = (problem) => problem.severity !== "warning" || problem.link === link;
-        await eventually(async () => assert.deepEqual(problemsIn(await look()).filter(isLeftOver), []));
+        await eventually(async () => {
+          // If a tenant's API returns before Cluster API has dropped its connection, only a change makes it look again.
+          const annotations = { "example.test/nudged": String(Date.now()) };
+          await lab.patch("Cluster", "globex", "globex", { metadata: { annotations } });
+          assert.deepEqual(problemsIn(await look()).filter(isLeftOver), []);
+        });
         await lab.sandbox.setFault({ kind, ...where });
         await provoke?.();
         await eventually(async () => isNamed(await look()));

@@ -67,6 +67,8 @@ export function installedPackage(lab) {
     );
     assert.deepEqual(JSON.parse(stdout).steps, []);
     assert.match(stdout, /control-plane-replicas/);
+    const { version } = JSON.parse(readFileSync(join(dir, "node_modules/@pulumi/pulumi/package.json"), "utf8"));
+    console.log(`        on Node ${process.version} with @pulumi/pulumi ${version}`);
   }
 
   describe("from npm pack", () => {
