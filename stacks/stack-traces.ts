@@ -1,5 +1,5 @@
 /**
- * Pulumi's SDK formats a stack trace for each of its promises, which is a third of the program's time, and one for each
+ * Pulumi's SDK formats a stack trace for each of its promises, which is a quarter of the program's time, and one for each
  * resource, which every checkpoint stores again. This affects the whole process, so no component calls it.
  * `TALOS_FLEET_DEBUG` keeps the traces.
  */
