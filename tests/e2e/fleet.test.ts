@@ -197,6 +197,14 @@ describe("a fleet on the real engine", function () {
     assert.deepEqual([after["acme-web"], after["acme-gpu"]], [before["acme-web"], undefined]);
   });
 
+  it("stores no stack traces, which every checkpoint would write again", async () => {
+    const { resources } = JSON.parse(await stack.state()).deployment;
+    assert.ok(resources.length > 50);
+    // The SDK registers the root before it loads the program.
+    const traced = resources.filter(({ type, stackTrace }) => stackTrace && type !== "pulumi:pulumi:Stack");
+    assert.equal(traced.length, 0);
+  });
+
   it("has shown no token, holds none in clear in state, and holds no private key even encrypted", async () => {
     const [state, decrypted] = [await stack.state(), await stack.state("--show-secrets")];
     /** A text in base64, at each of the three offsets at which a longer text could hold it. */

@@ -132,13 +132,15 @@ describe("policy packs on the real engine", function () {
           hand.deployment({ name: "dangling", api: "v1beta2" }),
         ]),
       );
-      const result = await withPacks(stack, preview, [installed("invariants"), { catalog: { imagez: [] } }]);
+      const misspelt = { catalog: { imagez: [] }, "golden-size": { minsize: "9Gi" } };
+      const result = await withPacks(stack, preview, [installed("invariants"), misspelt]);
 
       assert.notEqual(result.status, 0);
       const everyRule = ["catalog", ...packs.invariants.rules.map(({ name }) => name)];
       assert.deepEqual(result.rules("mandatory"), everyRule.sort(), result.output);
       // The engine's own note about an unknown value would be advisory.
       assert.deepEqual(result.rules("advisory"), []);
+      assert.equal(result.said("golden-size").match(/"minsize" is not a known key/g).length, 1);
       assert.match(result.said("version-skew"), /by-hand\/opaque: spec.template.spec.version is not known/);
       assert.match(result.said("version-skew"), /by-hand\/md0: .* v1.35.6 is ahead of its control plane's v1.33.13/);
       assert.match(result.said("kubelet-matches-pool"), /by-hand\/md0: .*kubelet:v1.34.9/);
