@@ -1,13 +1,13 @@
 /** The scratch folder, the sandbox and the Pulumi projects of one run of the benchmark. */
-import { mkdirSync, mkdtempSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { CannotRun } from "../cli/outcome";
 import { renderFleet } from "../components/fleet/render";
-import { toYaml } from "../components/values/manifest";
 import { type Sandbox, startSandbox } from "../sandbox";
 import { WITHOUT_CLUSTER_API } from "../sandbox/parts";
 import { projectRoot } from "../sandbox/paths";
+import { writeProject } from "../sandbox/project";
 import { FleetFiles } from "./fleet";
 import { type Job, run, talosFleet } from "./measure";
 
@@ -76,17 +76,9 @@ export class Workshop {
     const sandbox = (this.sandbox ??= await startSandbox({ dir: this.dir, tenantApis: 0 }));
     if (!sandbox.parts.clusterApi) throw new CannotRun(WITHOUT_CLUSTER_API);
     const project = new Project(mkdtempSync(join(this.dir, `${name}-`)), name, sandbox);
-    const at = (...path: string[]) => join(project.dir, ...path);
+    const text = `module.exports = require(${JSON.stringify(join(projectRoot, "dist", program))});\n`;
+    writeProject(project.dir, { name, stack: name, program: text }, sandbox);
     fill(project);
-
-    mkdirSync(at("node_modules"));
-    symlinkSync(join(projectRoot, "node_modules", "@pulumi"), at("node_modules", "@pulumi"));
-    symlinkSync(projectRoot, at("node_modules", "pulumi-talos-fleet"));
-    writeFileSync(at("index.js"), `module.exports = require(${JSON.stringify(join(projectRoot, "dist", program))});\n`);
-    const runtime = { name: "nodejs", options: { typescript: false } };
-    writeFileSync(at("Pulumi.yaml"), toYaml({ name, runtime, main: "index.js", stackConfigDir: "stacks" }));
-    const config = { [`${name}:context`]: sandbox.context, [`${name}:kubeconfig`]: sandbox.kubeconfig };
-    writeFileSync(at("stacks", `Pulumi.${name}.yaml`), toYaml({ config }));
     await run(project.job(`Making stack ${name}`, ["pulumi", "stack", "init", name]));
     return project;
   }

@@ -6,7 +6,7 @@ import { readTokens } from "../../components/identity/live";
 import { kinds } from "../../components/values/kinds";
 import { base64, helmObjects, jobObjects, onKubeadm, overlaid, readCase, releaseObjects } from "../cli/adopt/helm";
 import { platform } from "../support/fleets";
-import { describeWith, projectRoot } from "../support/shared-data";
+import { describeWith } from "../support/shared-data";
 import { useLab } from "./support/lab";
 import { eventually, run } from "./support/run";
 
@@ -190,10 +190,7 @@ describeWith("oracle", "adopt, from Cozystack's chart", function (oracle) {
 
   it("finishes after being killed, with every UID, Secret, template and worker as it was", async () => {
     const args = ["adopt", "--stack", stack.name, "--yes", ...talosTenants.map(idOf)];
-    const first = run(process.execPath, [join(projectRoot, "dist/cli/main.js"), ...args], {
-      cwd: stack.dir,
-      env: stack.env,
-    });
+    const first = stack.cli(...args);
     await Promise.race([
       eventually(
         async () =>

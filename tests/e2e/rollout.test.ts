@@ -1,9 +1,7 @@
 import assert from "node:assert/strict";
-import { join } from "node:path";
 import { golden, platform } from "../support/fleets";
-import { projectRoot } from "../support/shared-data";
 import { useLab } from "./support/lab";
-import { eventually, run } from "./support/run";
+import { eventually } from "./support/run";
 
 const namespace = "tenants";
 
@@ -53,10 +51,7 @@ describe("rollout, on the real engine and Cluster API", function () {
 
   it("applies the canary's wave alone, and waits for it", async () => {
     await lab.sandbox.setFault({ kind: "machine-stalls", namespace, name: "scout-*" });
-    const running = run(process.execPath, [join(projectRoot, "dist/cli/main.js"), ...flags], {
-      cwd: stack.dir,
-      env: stack.env,
-    });
+    const running = stack.cli(...flags);
     const waiting = /waiting for tenants\/scout pool md0/;
     let said = "";
     running.child.stderr.on("data", (text) => waiting.test((said += text)) && running.child.kill("SIGKILL"));

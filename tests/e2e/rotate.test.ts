@@ -5,9 +5,8 @@ import { load } from "js-yaml";
 import { readTokens } from "../../components/identity/live";
 import { kinds } from "../../components/values/kinds";
 import { keys } from "../../components/values/names";
-import { projectRoot } from "../support/shared-data";
 import { useLab } from "./support/lab";
-import { eventually, run } from "./support/run";
+import { eventually } from "./support/run";
 
 const acme = { namespace: "tenant-acme", name: "acme" };
 
@@ -85,10 +84,7 @@ describe("rotate", function () {
   it("keeps the old bootstrap token until the roll ends, goes on after a kill, and then has it refused", async () => {
     const [old, oldWorkers] = [await tokens(), await workers()];
     await lab.sandbox.setFault({ kind: "machine-stalls", namespace: acme.namespace });
-    const first = run(process.execPath, [join(projectRoot, "dist/cli/main.js"), ...args("bootstrap-token", "--yes")], {
-      cwd: stack.dir,
-      env: stack.env,
-    });
+    const first = stack.cli(...args("bootstrap-token", "--yes"));
     first.child.stderr.on("data", (said) => said.includes("Waiting:") && first.child.kill("SIGKILL"));
     assert.match((await first).stderr, /Restarts:\n {2}- nothing[^]*Waiting: acme-md0 has \d workers? to replace/);
 

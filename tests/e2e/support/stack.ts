@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
-import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { stackName } from "../../../components/shards/assignment";
 import { toYaml } from "../../../components/values/manifest";
+import { writeProject } from "../../../sandbox/project";
 import { projectRoot } from "../../support/shared-data";
 import { run } from "./run";
 
@@ -30,18 +31,7 @@ export class Stack {
    */
   static async create(sandbox, dir, name, { program = fleetProgram, checkpoints = false } = {}) {
     const stack = new Stack(dir, name, { ...sandbox.env, PULUMI_SKIP_CHECKPOINTS: String(!checkpoints) });
-    mkdirSync(stack.fleetDir, { recursive: true });
-    mkdirSync(join(dir, "node_modules"));
-    symlinkSync(join(projectRoot, "node_modules", "@pulumi"), join(dir, "node_modules", "@pulumi"));
-    symlinkSync(projectRoot, join(dir, "node_modules", "pulumi-talos-fleet"));
-    const runtime = { name: "nodejs", options: { typescript: false } };
-    writeFileSync(
-      join(dir, "Pulumi.yaml"),
-      toYaml({ name: "talos-fleet", runtime, main: "index.js", stackConfigDir: "stacks" }),
-    );
-    const config = { "talos-fleet:context": sandbox.context, "talos-fleet:kubeconfig": sandbox.kubeconfig };
-    writeFileSync(join(dir, "stacks", `Pulumi.${name}.yaml`), toYaml({ config }));
-    stack.setProgram(program);
+    writeProject(dir, { name: "talos-fleet", stack: name, program }, sandbox);
     succeeded(await run("pulumi", ["stack", "init", name], { cwd: dir, env: stack.env }));
     return stack;
   }
@@ -70,7 +60,7 @@ export class Stack {
     return this;
   }
 
-  private async record(command, args) {
+  private record(command, args) {
     const running = run(command, args, { cwd: this.dir, env: this.env });
     for (const stream of [running.child.stdout, running.child.stderr])
       stream.on("data", (text) => (this.transcript += text));
@@ -82,7 +72,7 @@ export class Stack {
     return this.record("pulumi", [...args, "--stack", this.name, "--non-interactive", "--color", "never"]);
   }
 
-  /** Any talos-fleet command, run in the project's folder. It may fail. */
+  /** Any talos-fleet command, run in the project's folder. It may fail, and `child` lets a test kill it. */
   cli(...args) {
     return this.record(process.execPath, [join(projectRoot, "dist", "cli", "main.js"), ...args]);
   }
