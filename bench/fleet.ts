@@ -1,8 +1,8 @@
 /** The fleet that every row works on. */
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Fleet, loadFleet } from "../components/fleet/load";
-import { type ClusterRef, toYaml } from "../components/values/manifest";
+import { type Fleet, loadFleet } from "../components/model/fleet/load";
+import { type ClusterRef, toYaml } from "../components/base/kubernetes/manifest";
 
 export const poolsPerTenant = 3;
 

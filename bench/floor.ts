@@ -5,7 +5,7 @@
 import { readFileSync } from "node:fs";
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import type { Manifest } from "../components/values/manifest";
+import type { Manifest } from "../components/base/kubernetes/manifest";
 
 const config = new pulumi.Config();
 const provider = new k8s.Provider("management", {

@@ -3,7 +3,7 @@ import { mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { CannotRun } from "../cli/outcome";
-import { renderFleet } from "../components/fleet/render";
+import { renderFleet } from "../components/model/fleet/render";
 import { type Sandbox, startSandbox } from "../sandbox";
 import { WITHOUT_CLUSTER_API } from "../sandbox/parts";
 import { projectRoot } from "../sandbox/paths";

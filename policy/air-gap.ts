@@ -1,8 +1,8 @@
 /** Finds the public hosts that an object would make something reach. */
-import { withoutTrailingSlash } from "../components/checks/url";
-import { dig, digList, isData } from "../components/values/data";
-import type { Kind } from "../components/values/manifest";
-import { keys } from "../components/values/names";
+import { withoutTrailingSlash } from "../components/base/checks/url";
+import { dig, digList, isData } from "../components/base/values/data";
+import type { Kind } from "../components/base/kubernetes/manifest";
+import { keys } from "../components/base/kubernetes/names";
 import { controlPlaneFields, controlPlaneKinds } from "./objects/control-plane";
 import { parseDocuments } from "./objects/documents";
 import { Field } from "./objects/field";

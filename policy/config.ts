@@ -1,10 +1,10 @@
 /** What it takes to run the packs. It loads no part of Pulumi. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { CatalogArgs } from "../components/catalog/schema";
-import type { Fleet } from "../components/fleet/load";
-import { withoutUndefined } from "../components/values/data";
-import { formatBytes } from "../components/values/quantity";
+import type { CatalogArgs } from "../components/model/catalog/schema";
+import type { Fleet } from "../components/model/fleet/load";
+import { withoutUndefined } from "../components/base/values/data";
+import { formatBytes } from "../components/base/values/quantity";
 
 export type PackName = "invariants" | "production";
 

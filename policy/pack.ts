@@ -11,10 +11,10 @@ import {
   UnknownValueError,
 } from "@pulumi/policy";
 import * as z from "zod";
-import type { Catalog } from "../components/catalog/resolve";
-import { formatPath, isError, Report } from "../components/checks/problems";
-import { checkShape } from "../components/checks/shape";
-import type { Data } from "../components/values/data";
+import type { Catalog } from "../components/model/catalog/resolve";
+import { formatPath, isError, Report } from "../components/base/checks/problems";
+import { checkShape } from "../components/base/checks/shape";
+import type { Data } from "../components/base/values/data";
 import { unknown } from "./objects/field";
 import { KubeObject, parseType } from "./objects/object";
 import { Stack } from "./objects/stack";

@@ -2,9 +2,9 @@
 import { relative, resolve } from "node:path";
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { InvalidInput } from "../components/engine/arguments";
-import { deployFleet, requireSlice } from "../components/engine/fleet";
-import { parseStackName } from "../components/shards/assignment";
+import { InvalidInput } from "../components/runtime/arguments";
+import { deployFleet, requireSlice } from "../components/resources/fleet";
+import { parseStackName } from "../components/model/shards/assignment";
 import { skipStackTraces } from "./stack-traces";
 
 skipStackTraces();

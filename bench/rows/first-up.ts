@@ -1,7 +1,7 @@
 /** Creates a fleet on an empty cluster, once, writing every checkpoint. The floor is timed at the first size only. */
 import { counted } from "../../cli/outcome";
 import { LiveCluster } from "../../components/live/cluster";
-import { clusterApis } from "../../components/platform/cluster-api";
+import { clusterApis } from "../../components/model/platform/cluster-api";
 import { poolsPerTenant } from "../fleet";
 import { type Job, run, type Timing } from "../measure";
 import type { Project } from "../workshop";

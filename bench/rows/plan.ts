@@ -2,12 +2,12 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { counted } from "../../cli/outcome";
-import { packsFor } from "../../cli/plan/planner";
-import { membersOf, readLayout } from "../../cli/shards/layout";
-import type { FleetPlan } from "../../cli/shards/merge";
-import { Receipts } from "../../cli/shards/receipts";
-import { openStack } from "../../cli/target";
-import { renderFleet } from "../../components/fleet/render";
+import { packsFor } from "../../operations/plan/planner";
+import { membersOf, readLayout } from "../../operations/shards/layout";
+import type { FleetPlan } from "../../operations/plan/merge";
+import { Receipts } from "../../operations/shards/receipts";
+import { openStack } from "../../operations/pulumi/target";
+import { renderFleet } from "../../components/model/fleet/render";
 import { kinds } from "../../components/values/kinds";
 import { layout as sandboxFiles } from "../../sandbox/paths";
 import { alternate, type Job } from "../measure";

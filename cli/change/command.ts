@@ -1,15 +1,15 @@
 /** What the commands that change a tenant share: their options, their question, and how they end. */
 import { createInterface } from "node:readline/promises";
 import type { Command } from "commander";
-import { show } from "../../components/checks/problems";
-import { clusterRefSchema } from "../../components/cluster/schema";
-import type { Fleet } from "../../components/fleet/load";
-import type { ClusterRef } from "../../components/values/manifest";
-import { tenantId } from "../../components/values/names";
+import { show } from "../../components/base/checks/problems";
+import { clusterRefSchema } from "../../components/model/cluster/schema";
+import type { Fleet } from "../../components/model/fleet/load";
+import type { ClusterRef } from "../../components/base/kubernetes/manifest";
+import { tenantId } from "../../components/base/kubernetes/names";
 import { CannotRun, finish, type Outcome } from "../outcome";
-import { type StackOptions, withStackOptions } from "../target";
+import { type StackOptions, withStackOptions } from "../../operations/pulumi/target";
 import { printable } from "../text";
-import { Refused } from "./draft";
+import { Refused } from "../../operations/change/draft";
 
 export interface ChangeOptions extends StackOptions {
   readonly dryRun?: boolean;

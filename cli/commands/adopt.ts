@@ -1,15 +1,15 @@
 import type { Command } from "commander";
-import type { ClusterRef } from "../../components/values/manifest";
-import { tenantId } from "../../components/values/names";
-import { describeAdoption, reportOf } from "../adopt/report";
-import { adopt } from "../adopt/run";
-import { unknownTenants } from "../adopt/running";
-import { survey } from "../adopt/survey";
+import type { ClusterRef } from "../../components/base/kubernetes/manifest";
+import { tenantId } from "../../components/base/kubernetes/names";
+import { describeAdoption, reportOf } from "../adopt/text";
+import { adopt } from "../../operations/adopt/run";
+import { unknownTenants } from "../../operations/adopt/running";
+import { survey } from "../../operations/adopt/survey";
 import { type ChangeOptions, conclude, confirm, tenantArgument, withChangeOptions } from "../change/command";
-import { Draft } from "../change/draft";
-import { readStashes } from "../change/stack";
+import { Draft } from "../../operations/change/draft";
+import { readStashes } from "../../operations/change/stack";
 import { CannotRun, counted, type Outcome } from "../outcome";
-import { openStack } from "../target";
+import { openStack } from "../../operations/pulumi/target";
 
 interface Options extends ChangeOptions {
   readonly all?: boolean;

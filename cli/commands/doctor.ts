@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import { isError } from "../../components/checks/problems";
-import { loadFleet } from "../../components/fleet/load";
-import { type CheckResult, examine } from "../doctor/examine";
+import { isError } from "../../components/base/checks/problems";
+import { loadFleet } from "../../components/model/fleet/load";
+import { type CheckResult, examine } from "../../operations/doctor/examine";
 import { counted, exitStatus, finish } from "../outcome";
-import { type ClusterOptions, openCluster, openStack, withClusterOptions } from "../target";
+import { type ClusterOptions, openCluster, openStack, withClusterOptions } from "../../operations/pulumi/target";
 import { printable, table } from "../text";
 import { problemsOutcome } from "./validate";
 

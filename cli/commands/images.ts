@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { Inventory } from "../../components/live/inventory";
-import { imagesText, isBroken, listImages } from "../images/listing";
+import { imagesText, isBroken, listImages } from "../../operations/images/listing";
 import { finish } from "../outcome";
-import { type ClusterOptions, openCluster, withClusterOptions } from "../target";
+import { type ClusterOptions, openCluster, withClusterOptions } from "../../operations/pulumi/target";
 
 export function register(program: Command): void {
   withClusterOptions(program.command("images"))

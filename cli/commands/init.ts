@@ -1,9 +1,9 @@
 import { basename, resolve } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { platformSchema } from "../../components/platform/schema";
-import { type Repository, repositoryFiles } from "../init/files";
-import { declaredSource, editsNeeded, isTaken, mayExist, writeAll } from "../init/folder";
-import { ownManifest, packSelf, tarballName } from "../init/own-package";
+import { platformSchema } from "../../components/model/platform/schema";
+import { type Repository, repositoryFiles } from "../../operations/init/files";
+import { declaredSource, editsNeeded, isTaken, mayExist, writeAll } from "../../operations/init/folder";
+import { ownManifest, packSelf, tarballName } from "../../operations/init/own-package";
 import { finish, type Outcome } from "../outcome";
 import { printable } from "../text";
 

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import { Inventory } from "../../components/live/inventory";
-import { toYaml } from "../../components/values/manifest";
-import { type KubeconfigOptions, readKubeconfig } from "../kubeconfig/read";
+import { toYaml } from "../../components/base/kubernetes/manifest";
+import { type KubeconfigOptions, readKubeconfig } from "../../operations/kubeconfig/read";
 import { finish } from "../outcome";
-import { type ClusterOptions, openCluster, withClusterOptions } from "../target";
+import { type ClusterOptions, openCluster, withClusterOptions } from "../../operations/pulumi/target";
 import { printable } from "../text";
 
 export function register(program: Command): void {

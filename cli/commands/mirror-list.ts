@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { loadFleet } from "../../components/fleet/load";
-import { type MirrorList, mirrorList } from "../mirror/list";
+import { loadFleet } from "../../components/model/fleet/load";
+import { type MirrorList, mirrorList } from "../../operations/mirror/list";
 import { finish } from "../outcome";
 import { table } from "../text";
 import { problemsOutcome } from "./validate";

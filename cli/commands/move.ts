@@ -1,12 +1,12 @@
 import type { Command } from "commander";
-import { shardName } from "../../components/shards/schema";
-import { tenantId } from "../../components/values/names";
+import { shardName } from "../../components/model/shards/schema";
+import { tenantId } from "../../components/base/kubernetes/names";
 import { bullets, type ChangeOptions, conclude, confirm, tenantArgument, withChangeOptions } from "../change/command";
-import { Draft } from "../change/draft";
+import { Draft } from "../../operations/change/draft";
 import { CannotRun, counted, type Outcome } from "../outcome";
-import { layoutOf } from "../shards/layout";
-import { carryOut, surveyMoves } from "../shards/move";
-import { openStack } from "../target";
+import { layoutOf } from "../../operations/shards/layout";
+import { carryOut, surveyMoves } from "../../operations/move/move";
+import { openStack } from "../../operations/pulumi/target";
 
 interface Options extends ChangeOptions {
   readonly to?: string;

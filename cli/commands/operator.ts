@@ -1,15 +1,15 @@
 import { existsSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import * as field from "../../components/checks/fields";
-import { toYaml } from "../../components/values/manifest";
+import * as field from "../../components/base/checks/fields";
+import { toYaml } from "../../components/base/kubernetes/manifest";
 import { conclude } from "../change/command";
-import { requireLayout } from "../change/stack";
+import { requireLayout } from "../../operations/change/stack";
 import { CannotRun, type Outcome } from "../outcome";
-import { packsFor } from "../plan/planner";
-import { qualified, secretsProviderOf } from "../shards/backend";
-import { operatorManifests, type OperatorSettings } from "../shards/operator";
-import { openStack, type StackOptions, withStackOptions } from "../target";
+import { packsFor } from "../../operations/plan/planner";
+import { qualified, secretsProviderOf } from "../../operations/shards/backend";
+import { operatorManifests, type OperatorSettings } from "../../operations/operator/manifests";
+import { openStack, type StackOptions, withStackOptions } from "../../operations/pulumi/target";
 
 interface Options extends StackOptions, OperatorSettings {
   readonly policyConfig?: string;

@@ -1,14 +1,14 @@
 import { writeFileSync } from "node:fs";
 import { type Command, Option } from "commander";
 import { CannotRun, finish } from "../outcome";
-import { failOnProblems, isRefused, withProblems } from "../plan/gates";
+import { failOnProblems, isRefused, withProblems } from "../../operations/plan/limits";
 import { commentBytes, leastBytes } from "../plan/markdown";
 import { type PlanOptions, wholeNumber, withPlanOptions, withShardOptions } from "../plan/options";
-import { planFleet, recordUnchanged } from "../plan/planner";
-import type { FleetPlan } from "../shards/merge";
-import { fleetComment, fleetReport } from "../shards/report";
-import { joinSaved } from "../shards/saved";
-import { openStack } from "../target";
+import { planFleet, recordUnchanged } from "../../operations/plan/planner";
+import type { FleetPlan } from "../../operations/plan/merge";
+import { fleetComment, fleetReport } from "../plan/fleet-report";
+import { joinSaved } from "../../operations/plan/saved";
+import { openStack } from "../../operations/pulumi/target";
 
 interface Options extends PlanOptions {
   readonly markdown?: boolean;

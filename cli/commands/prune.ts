@@ -1,10 +1,10 @@
 import type { Command } from "commander";
 import { addressText } from "../../components/live/objects";
-import { withoutStack, withStack } from "../images/claims";
-import { prune } from "../images/prune";
-import type { Verdict } from "../images/verdicts";
+import { withoutStack, withStack } from "../../operations/images/claims";
+import { prune } from "../../operations/images/removal";
+import type { Verdict } from "../../operations/images/verdicts";
 import { CannotRun, finish } from "../outcome";
-import { type ClusterOptions, openCluster, openStack, withClusterOptions } from "../target";
+import { type ClusterOptions, openCluster, openStack, withClusterOptions } from "../../operations/pulumi/target";
 import { printable } from "../text";
 
 const title = (verdict: Verdict) => `${verdict.kind} ${addressText(verdict)}`;

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { formatProblem } from "../../components/checks/problems";
-import { loadFleet } from "../../components/fleet/load";
-import { renderFleet } from "../../components/fleet/render";
-import { toYaml } from "../../components/values/manifest";
+import { formatProblem } from "../../components/base/checks/problems";
+import { loadFleet } from "../../components/model/fleet/load";
+import { renderFleet } from "../../components/model/fleet/render";
+import { toYaml } from "../../components/base/kubernetes/manifest";
 import { finish } from "../outcome";
 import { problemsOutcome } from "./validate";
 

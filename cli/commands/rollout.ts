@@ -1,17 +1,17 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { durationOrZero } from "../../components/checks/fields";
-import { seconds } from "../../components/values/duration";
+import { durationOrZero } from "../../components/base/checks/fields";
+import { seconds } from "../../components/base/values/duration";
 import { confirm } from "../change/command";
 import { finish } from "../outcome";
-import { readApproval } from "../plan/approval";
-import { defaultMaxReplaced } from "../plan/gates";
+import { readApproval } from "../../operations/plan/approval";
+import { defaultMaxReplaced } from "../../operations/plan/limits";
 import { type PlanOptions, wholeNumber, withPlanOptions } from "../plan/options";
 import { planned, type Rollout, rollOut, type RolloutSettings, schedule } from "../rollout/run";
 import { surroundingsOf } from "../rollout/surroundings";
 import { rolloutText, scheduleText } from "../rollout/text";
 import type { Timing } from "../rollout/watch";
-import { fleetReport } from "../shards/report";
-import { openStack } from "../target";
+import { fleetReport } from "../plan/fleet-report";
+import { openStack } from "../../operations/pulumi/target";
 
 interface Options extends PlanOptions, RolloutSettings, Timing {
   readonly plan?: string;

@@ -1,13 +1,13 @@
 import { Argument, type Command } from "commander";
-import { duration } from "../../components/checks/fields";
-import { seconds } from "../../components/values/duration";
+import { duration } from "../../components/base/checks/fields";
+import { seconds } from "../../components/base/values/duration";
 import { type ChangeOptions, conclude, confirm, tenantArgument, withChangeOptions } from "../change/command";
-import { Draft } from "../change/draft";
+import { Draft } from "../../operations/change/draft";
 import { CannotRun, type Outcome } from "../outcome";
-import { describeRotation } from "../rotate/effects";
-import { type TokenKind, tokenKinds } from "../rotate/rotation";
-import { prepareRotation, rotate } from "../rotate/run";
-import { openStack } from "../target";
+import { describeRotation } from "../../operations/rotate/effects";
+import { type TokenKind, tokenKinds } from "../../operations/rotate/rotation";
+import { prepareRotation, rotate } from "../../operations/rotate/run";
+import { openStack } from "../../operations/pulumi/target";
 
 interface Options extends ChangeOptions {
   readonly revokeNow?: boolean;

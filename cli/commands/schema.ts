@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { editorSchema, referencePage } from "../../components/fleet/reference";
+import { editorSchema, referencePage } from "../../components/model/fleet/reference";
 import { finish } from "../outcome";
 
 export function register(program: Command): void {

@@ -1,15 +1,15 @@
 import type { Command } from "commander";
-import { idOf } from "../../components/shards/part";
+import { idOf } from "../../components/model/fleet/part";
 import { conclude } from "../change/command";
-import { requireLayout } from "../change/stack";
-import { some } from "../lists";
+import { requireLayout } from "../../operations/change/stack";
+import { some } from "../../operations/common/lists";
 import type { Outcome } from "../outcome";
 import { wholeNumber, withPolicyOptions } from "../plan/options";
-import { packsFor, type PlanSettings } from "../plan/planner";
-import { isSharded } from "../shards/layout";
-import { inBatches } from "../shards/parallel";
-import { Receipts } from "../shards/receipts";
-import { openStack, type StackOptions, withStackOptions } from "../target";
+import { packsFor, type PlanSettings } from "../../operations/plan/planner";
+import { isSharded } from "../../operations/shards/layout";
+import { inBatches } from "../../operations/shards/parallel";
+import { Receipts } from "../../operations/shards/receipts";
+import { openStack, type StackOptions, withStackOptions } from "../../operations/pulumi/target";
 import { table } from "../text";
 
 interface Options extends StackOptions, PlanSettings {

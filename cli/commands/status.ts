@@ -1,16 +1,16 @@
 import type { Command } from "commander";
-import { dnsLabel, durationOrZero } from "../../components/checks/fields";
+import { dnsLabel, durationOrZero } from "../../components/base/checks/fields";
 import { UnreadableFleet } from "../../components/fleet/files";
-import { loadFleet } from "../../components/fleet/load";
+import { loadFleet } from "../../components/model/fleet/load";
 import { Inventory } from "../../components/live/inventory";
-import type { Tenant } from "../../components/tenant/resolve";
-import { seconds } from "../../components/values/duration";
+import type { Tenant } from "../../components/model/tenant/resolve";
+import { seconds } from "../../components/base/values/duration";
 import { CannotRun, exitStatus, finish } from "../outcome";
-import { Clock } from "../status/diagnosis";
-import { describeFleet } from "../status/report";
+import { Clock } from "../../operations/status/diagnosis";
+import { describeFleet } from "../../operations/status/report";
 import { takeSnapshot } from "../status/snapshot";
 import { statusText } from "../status/text";
-import { type ClusterOptions, openCluster, openStack, withClusterOptions } from "../target";
+import { type ClusterOptions, openCluster, openStack, withClusterOptions } from "../../operations/pulumi/target";
 
 interface Options extends ClusterOptions {
   readonly namespace?: string;

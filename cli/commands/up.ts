@@ -1,15 +1,15 @@
 import { createInterface } from "node:readline/promises";
 import { type Command, Option } from "commander";
 import { finish } from "../outcome";
-import { type Approval, approvalProblem, readApproval } from "../plan/approval";
-import { defaultMaxReplaced, failOnProblems, gate, limitProblem, withProblems } from "../plan/gates";
+import { type Approval, approvalProblem, readApproval } from "../../operations/plan/approval";
+import { defaultMaxReplaced, failOnProblems, gate, limitProblem, withProblems } from "../../operations/plan/limits";
 import { type PlanOptions, wholeNumber, withPlanOptions, withShardOptions } from "../plan/options";
-import { applyPlan, type Planned, planFleet } from "../plan/planner";
+import { applyPlan, type Planned, planFleet } from "../../operations/plan/planner";
 import { updateReport } from "../plan/terminal";
 import { rolloutProblems } from "../rollout/gates";
-import { stopsEverything } from "../shards/merge";
-import { fleetReport } from "../shards/report";
-import { openStack } from "../target";
+import { stopsEverything } from "../../operations/plan/merge";
+import { fleetReport } from "../plan/fleet-report";
+import { openStack } from "../../operations/pulumi/target";
 
 interface Options extends PlanOptions {
   readonly plan?: string;

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { formatProblem, isError } from "../../components/checks/problems";
-import { type LoadedFleet, loadFleet } from "../../components/fleet/load";
+import { formatProblem, isError } from "../../components/base/checks/problems";
+import { type LoadedFleet, loadFleet } from "../../components/model/fleet/load";
 import { counted, finish, type Outcome } from "../outcome";
 
 export function problemsOutcome({ fleet, problems }: LoadedFleet): Outcome {

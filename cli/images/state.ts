@@ -1,8 +1,8 @@
 /** What a stack's state says about the objects that Pulumi leaves in the cluster when it lets go of them. */
 import { spawnSync } from "node:child_process";
 import type { Reference } from "../../components/live/objects";
-import { dig, digList, digText } from "../../components/values/data";
-import type { StackTarget } from "../target";
+import { dig, digList, digText } from "../../components/base/values/data";
+import type { StackTarget } from "../../operations/pulumi/target";
 
 /** It decrypts nothing. Undefined if Pulumi cannot be run, or is not logged in. */
 export function exportedState({ projectDir, stack }: Pick<StackTarget, "projectDir" | "stack">): unknown {

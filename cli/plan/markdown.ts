@@ -1,6 +1,6 @@
 import { counted } from "../outcome";
 import { printable } from "../text";
-import type { Plan } from "./model";
+import type { Plan } from "../../operations/plan/model";
 import { sections } from "./report";
 import type { Line, Section } from "./sections";
 import { summary } from "./summary";

@@ -1,10 +1,10 @@
 /** The options that `plan` and `up` share. */
 import { type Command, InvalidArgumentError } from "commander";
-import { defaultParallel } from "../shards/parallel";
-import { type StackOptions, withStackOptions } from "../target";
-import { type Condition, conditions } from "./gates";
-import type { PlanSettings } from "./planner";
-import { packNames } from "./policies";
+import { defaultParallel } from "../../operations/shards/parallel";
+import { type StackOptions, withStackOptions } from "../../operations/pulumi/target";
+import { type Condition, conditions } from "../../operations/plan/limits";
+import type { PlanSettings } from "../../operations/plan/planner";
+import { packNames } from "../../operations/plan/policies";
 
 export interface PlanOptions extends StackOptions, PlanSettings {
   readonly failOn?: readonly Condition[];

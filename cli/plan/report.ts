@@ -1,7 +1,14 @@
 /** What a plan says, for any medium. Text from files, state or the cluster passes through `quote` and nothing else. */
-import { groupBy, some } from "../lists";
+import { groupBy, some } from "../../operations/common/lists";
 import { counted } from "../outcome";
-import { type FieldChange, type ObjectChange, type Plan, type PoolChange, poolsOf, type TenantChange } from "./model";
+import {
+  type FieldChange,
+  type ObjectChange,
+  type Plan,
+  type PoolChange,
+  poolsOf,
+  type TenantChange,
+} from "../../operations/plan/model";
 import { filled, item, type Line, problemLines, type Quote, type Section } from "./sections";
 import { extraText } from "./summary";
 

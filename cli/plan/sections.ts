@@ -1,6 +1,6 @@
 /** The parts that a report is made of, and its sections of problems. */
-import { groupBy } from "../lists";
-import type { PlanProblem } from "./model";
+import { groupBy } from "../../operations/common/lists";
+import type { PlanProblem } from "../../operations/plan/model";
 
 export type Quote = (text: string) => string;
 

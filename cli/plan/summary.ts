@@ -1,5 +1,5 @@
 import { counted } from "../outcome";
-import { type Extra, type Plan, poolsOf, shrinks } from "./model";
+import { type Extra, type Plan, poolsOf, shrinks } from "../../operations/plan/model";
 
 export function extraText({ vms, cores, memory, disk }: Extra): string {
   const gib = (bytes: number) => `${Number((bytes / 2 ** 30).toFixed(1))} GiB`;

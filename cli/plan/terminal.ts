@@ -1,5 +1,5 @@
 import { printable } from "../text";
-import type { Applied, Plan } from "./model";
+import type { Applied, Plan } from "../../operations/plan/model";
 import { sections } from "./report";
 import { problemSections, type Section } from "./sections";
 import { summary } from "./summary";

@@ -1,10 +1,10 @@
 /** What keeps a plain `up` from doing what a rollout was told not to do, or stopped short of. */
 import { ifReadable, unreadable } from "../../components/live/errors";
-import { some } from "../lists";
-import { gate } from "../plan/gates";
-import { type Plan, type PlanProblem, poolsOf } from "../plan/model";
-import type { StackTarget } from "../target";
-import { type Mark, readMarks } from "./marks";
+import { some } from "../../operations/common/lists";
+import { gate } from "../../operations/plan/limits";
+import { type Plan, type PlanProblem, poolsOf } from "../../operations/plan/model";
+import type { StackTarget } from "../../operations/pulumi/target";
+import { type Mark, readMarks } from "../../operations/rollout/marks";
 import { readMembers } from "./members";
 import type { Member } from "./waves";
 

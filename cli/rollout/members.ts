@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
-import { loadFleet } from "../../components/fleet/load";
-import { renderFleet } from "../../components/fleet/render";
-import { canonicalJson, sha256 } from "../../components/values/canonical";
-import { tenantId } from "../../components/values/names";
+import { loadFleet } from "../../components/model/fleet/load";
+import { renderFleet } from "../../components/model/fleet/render";
+import { canonicalJson, sha256 } from "../../components/base/values/canonical";
+import { tenantId } from "../../components/base/kubernetes/names";
 import type { Member } from "./waves";
 
 export interface Members {

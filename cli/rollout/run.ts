@@ -1,9 +1,9 @@
 /** Applies a plan wave by wave. All that a later run needs is in the stacks and on the cluster. */
 import { counted } from "../outcome";
-import { type Approval, approvalProblem } from "../plan/approval";
-import { type Condition, failOnProblems, gate, isRefused, withProblems } from "../plan/gates";
-import type { Applied, Plan, PlanProblem } from "../plan/model";
-import type { Mark } from "./marks";
+import { type Approval, approvalProblem } from "../../operations/plan/approval";
+import { type Condition, failOnProblems, gate, isRefused, withProblems } from "../../operations/plan/limits";
+import type { Applied, Plan, PlanProblem } from "../../operations/plan/model";
+import type { Mark } from "../../operations/rollout/marks";
 import { canary, loadOf, type Member, type Pending, requireRing, ringOrder, type Wave, wavesOf } from "./waves";
 
 /** The files, the stacks and the cluster. */

@@ -2,10 +2,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { say } from "../change/command";
 import { CannotRun } from "../outcome";
-import { applyPlan, planFleet, type PlanSettings } from "../plan/planner";
-import type { StackTarget } from "../target";
-import { lookAtWave } from "./health";
-import { readUnfinished, refOf, writeMarks } from "./marks";
+import { applyPlan, planFleet, type PlanSettings } from "../../operations/plan/planner";
+import type { StackTarget } from "../../operations/pulumi/target";
+import { lookAtWave } from "../../operations/rollout/health";
+import { readUnfinished, refOf, writeMarks } from "../../operations/rollout/marks";
 import { readMembers } from "./members";
 import type { Surroundings } from "./run";
 import { waveText } from "./text";

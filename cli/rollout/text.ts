@@ -1,4 +1,4 @@
-import { groupBy, some } from "../lists";
+import { groupBy, some } from "../../operations/common/lists";
 import { counted } from "../outcome";
 import { problemSections } from "../plan/sections";
 import { sectionText } from "../plan/terminal";

@@ -1,10 +1,10 @@
 /** Follows a wave until its pools have finished and it has soaked, or until it is unhealthy. */
 import { ClusterError } from "../../components/live/errors";
-import { formatDuration } from "../../components/values/duration";
-import { some } from "../lists";
-import type { PlanProblem } from "../plan/model";
-import type { StatusProblem } from "../status/report";
-import type { Look } from "./health";
+import { formatDuration } from "../../components/base/values/duration";
+import { some } from "../../operations/common/lists";
+import type { PlanProblem } from "../../operations/plan/model";
+import type { StatusProblem } from "../../operations/status/report";
+import type { Look } from "../../operations/rollout/health";
 
 export interface Watcher {
   look(proven: ReadonlySet<string>): Promise<Look>;

@@ -1,9 +1,9 @@
 /** Which tenants go together, and in which order. */
 import { nearest } from "../../components/checks/nearest";
-import { show } from "../../components/checks/problems";
-import { byName, groupBy } from "../lists";
+import { show } from "../../components/base/checks/problems";
+import { byName, groupBy } from "../../operations/common/lists";
 import { CannotRun } from "../outcome";
-import type { PoolChange, TenantChange } from "../plan/model";
+import type { PoolChange, TenantChange } from "../../operations/plan/model";
 
 export const canary = "canary";
 

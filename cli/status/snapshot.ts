@@ -3,11 +3,11 @@ import type { Address, ListOptions, LiveObject } from "../../components/live/clu
 import { ClusterError } from "../../components/live/errors";
 import type { Inventory, KindName } from "../../components/live/inventory";
 import { addressText } from "../../components/live/objects";
-import { digText } from "../../components/values/data";
-import { keys } from "../../components/values/names";
-import { groupBy } from "../lists";
+import { digText } from "../../components/base/values/data";
+import { keys } from "../../components/base/kubernetes/names";
+import { groupBy } from "../../operations/common/lists";
 import { CannotRun } from "../outcome";
-import type { Clock } from "./diagnosis";
+import type { Clock } from "../../operations/status/diagnosis";
 
 const ours = { labelSelector: keys.tenant };
 const onlyForEdits = { ...ours, metadataOnly: true };

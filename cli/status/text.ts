@@ -1,8 +1,8 @@
-import { groupBy, some } from "../lists";
+import { groupBy, some } from "../../operations/common/lists";
 import { counted } from "../outcome";
 import { printable, table } from "../text";
-import type { PoolFacts } from "./pools";
-import type { Health, Status, TenantStatus } from "./report";
+import type { PoolFacts } from "../../operations/status/pools";
+import type { Health, Status, TenantStatus } from "../../operations/status/report";
 
 const stateText = ({ state, link }: Health) => (link ? `${state}: ${link}` : state);
 

@@ -1,8 +1,8 @@
 /** Computes the Image Factory's ID of a schematic without asking a factory. */
 import * as z from "zod";
-import * as field from "../checks/fields";
-import { show } from "../checks/problems";
-import { sha256 } from "../values/canonical";
+import * as field from "../base/checks/fields";
+import { show } from "../base/checks/problems";
+import { sha256 } from "../base/values/canonical";
 
 /**
  * The ID is a hash of the factory's own YAML. Only text that its encoder writes without quotes is taken, since a

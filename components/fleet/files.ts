@@ -1,8 +1,8 @@
 /** Finds a fleet's files and turns their bytes into text. */
 import { closeSync, openSync, readdirSync, readSync, statSync } from "node:fs";
 import { join } from "node:path";
-import type { Problem } from "../checks/problems";
-import { limits } from "./limits";
+import type { Problem } from "../base/checks/problems";
+import { limits } from "../model/fleet/limits";
 
 /** The fleet could not be looked at, which is not the same as finding it invalid. */
 export class UnreadableFleet extends Error {}

@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { catalogSchema } from "../catalog/schema";
-import { presenceMatters } from "../checks/normalise";
-import { namespaceSettingsSchema, platformSchema } from "../platform/schema";
-import { tenantSchema } from "../tenant/schema";
+import { catalogSchema } from "../model/catalog/schema";
+import { presenceMatters } from "../base/checks/normalise";
+import { namespaceSettingsSchema, platformSchema } from "../model/platform/schema";
+import { tenantSchema } from "../model/tenant/schema";
 
 export const fleetTenantSchema = z.strictObject({
   ...tenantSchema.shape,

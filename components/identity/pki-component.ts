@@ -1,14 +1,14 @@
 import * as pulumi from "@pulumi/pulumi";
-import { checkShape } from "../checks/shape";
-import { clusterRefSchema } from "../cluster/schema";
-import { checkArguments, Checked, platformArgument } from "../engine/arguments";
-import { Scope } from "../engine/scope";
-import type { Platform } from "../platform/resolve";
-import type { PlatformArgs } from "../platform/schema";
-import { seconds } from "../values/duration";
-import type { ClusterRef } from "../values/manifest";
-import { secretNames } from "../values/names";
-import { pkiManifests } from "./pki";
+import { checkShape } from "../base/checks/shape";
+import { clusterRefSchema } from "../model/cluster/schema";
+import { checkArguments, Checked, platformArgument } from "../runtime/arguments";
+import { Scope } from "../runtime/scope";
+import type { Platform } from "../model/platform/resolve";
+import type { PlatformArgs } from "../model/platform/schema";
+import { seconds } from "../base/values/duration";
+import type { ClusterRef } from "../base/kubernetes/manifest";
+import { secretNames } from "../base/kubernetes/names";
+import { pkiManifests } from "../model/identity/pki";
 
 export interface TalosPkiArgs extends ClusterRef {
   /** Gives the labels of its profile, and the time to wait. @default the `cozystack` profile */

@@ -1,8 +1,8 @@
 /** Reads whole kinds from a management cluster of which nothing is known beforehand, each kind once. */
-import { clusterApis, kamajiApis } from "../platform/cluster-api";
-import { digList, digText } from "../values/data";
+import { clusterApis, kamajiApis } from "../model/platform/cluster-api";
+import { digList, digText } from "../base/values/data";
 import { groupOf, kinds } from "../values/kinds";
-import type { Kind } from "../values/manifest";
+import type { Kind } from "../base/kubernetes/manifest";
 import type { ListOptions, LiveCluster, LiveObject } from "./cluster";
 import { ClusterError } from "./errors";
 

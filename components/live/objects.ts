@@ -1,9 +1,9 @@
 /** Reads the fields of live objects that lie in different places from one API version to the next. */
 import type Big from "big.js";
-import { dig, digList, digText } from "../values/data";
-import type { Manifest } from "../values/manifest";
-import { keys } from "../values/names";
-import { parseQuantity, type Quantity } from "../values/quantity";
+import { dig, digList, digText } from "../base/values/data";
+import type { Manifest } from "../base/kubernetes/manifest";
+import { keys } from "../base/kubernetes/names";
+import { parseQuantity, type Quantity } from "../base/values/quantity";
 import { type Address, clientName, type LiveCluster, type LiveObject, type ManagedFields } from "./cluster";
 
 export const addressText = ({ namespace, name }: Address): string => (namespace ? `${namespace}/${name}` : name);

@@ -8,7 +8,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { load } from "js-yaml";
 import * as z from "zod";
-import { dig, digList, digText } from "../values/data";
+import { dig, digList, digText } from "../base/values/data";
 
 /** The part of the client's `KubeConfig` that a request needs. */
 export interface Credentials {

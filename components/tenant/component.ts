@@ -1,20 +1,20 @@
 import * as pulumi from "@pulumi/pulumi";
-import { catalogArgument, type CatalogLink, type GoldenImageCatalog } from "../catalog/component";
-import type { CatalogArgs } from "../catalog/schema";
-import { asProblem, type Finding, type Problem } from "../checks/problems";
-import { checkShape, unnamed } from "../checks/shape";
-import { TenantControlPlane } from "../control-plane/component";
-import { tenantAnchor } from "../engine/anchor";
-import { checkArguments, Checked, Gate, platformArgument } from "../engine/arguments";
-import type { JoinArgs } from "../engine/join-stamp";
-import { Scope } from "../engine/scope";
+import { catalogArgument, type CatalogLink, type GoldenImageCatalog } from "../resources/catalog";
+import type { CatalogArgs } from "../model/catalog/schema";
+import { asProblem, type Finding, type Problem } from "../base/checks/problems";
+import { checkShape, unnamed } from "../base/checks/shape";
+import { TenantControlPlane } from "../resources/control-plane";
+import { tenantAnchor } from "../resources/facts";
+import { checkArguments, Checked, Gate, platformArgument } from "../runtime/arguments";
+import type { JoinArgs } from "../resources/join-inputs";
+import { Scope } from "../runtime/scope";
 import { TalosPki } from "../identity/pki-component";
-import { checkSeed, type Seed, TalosSecrets } from "../identity/secrets-component";
-import type { PlatformArgs } from "../platform/schema";
-import { WorkerPool } from "../pool/component";
-import { serviceManifests } from "./manifests";
-import { resolveTenant, type Tenant } from "./resolve";
-import { type TenantArgs, tenantSchema } from "./schema";
+import { checkSeed, type Seed, TalosSecrets } from "../resources/secrets";
+import type { PlatformArgs } from "../model/platform/schema";
+import { WorkerPool } from "../resources/pool";
+import { serviceManifests } from "../model/tenant/manifests";
+import { resolveTenant, type Tenant } from "../model/tenant/resolve";
+import { type TenantArgs, tenantSchema } from "../model/tenant/schema";
 
 /** The keys of a tenant in a fleet file, with the whole platform and the catalog beside them. */
 export interface TenantClusterArgs extends TenantArgs {

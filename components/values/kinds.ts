@@ -1,4 +1,4 @@
-import type { Kind } from "./manifest";
+import type { Kind } from "../base/kubernetes/manifest";
 
 function group<const Name extends string>(apiVersion: string, ...names: Name[]): Record<Name, Kind> {
   const entries = names.map((kind): [Name, Kind] => [kind, { apiVersion, kind }]);

@@ -1,7 +1,7 @@
 import type Big from "big.js";
-import { formatPath, type Path, show } from "../../components/checks/problems";
-import { dig, isData } from "../../components/values/data";
-import { parseQuantity } from "../../components/values/quantity";
+import { formatPath, type Path, show } from "../../components/base/checks/problems";
+import { dig, isData } from "../../components/base/values/data";
+import { parseQuantity } from "../../components/base/values/quantity";
 
 /** Stands where a value is known only once the update runs. */
 export const unknown = Symbol("unknown");

@@ -1,4 +1,4 @@
-import { show } from "../../components/checks/problems";
+import { show } from "../../components/base/checks/problems";
 import { parseImage } from "./images";
 import { configSources, imagesOf } from "./machine-config";
 import { anyVersion, type KubeObject } from "./object";

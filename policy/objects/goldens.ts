@@ -1,6 +1,6 @@
 import type Big from "big.js";
-import { catalogSchema } from "../../components/catalog/schema";
-import { keys } from "../../components/values/names";
+import { catalogSchema } from "../../components/model/catalog/schema";
+import { keys } from "../../components/base/kubernetes/names";
 import { parseJson } from "./documents";
 import { Undecidable } from "./field";
 import { anyVersion, type KubeObject } from "./object";

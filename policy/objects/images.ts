@@ -1,4 +1,4 @@
-import { qualifyImage } from "../../components/platform/air-gap";
+import { qualifyImage } from "../../components/model/platform/air-gap";
 
 export interface ImageReference {
   readonly host: string;

@@ -1,6 +1,6 @@
-import { type ConfigFacts, configFacts, configFactsSchema } from "../../components/pool/config-facts";
-import { dig, digText, isData } from "../../components/values/data";
-import { keys } from "../../components/values/names";
+import { type ConfigFacts, configFacts, configFactsSchema } from "../../components/model/pool/config-facts";
+import { dig, digText, isData } from "../../components/base/values/data";
+import { keys } from "../../components/base/kubernetes/names";
 import { parseDocuments, parseJson } from "./documents";
 import { type Field, Undecidable } from "./field";
 import type { KubeObject } from "./object";

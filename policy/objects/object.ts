@@ -1,7 +1,7 @@
-import { clusterApis, kamajiApis } from "../../components/platform/cluster-api";
-import { type Data, digText } from "../../components/values/data";
+import { clusterApis, kamajiApis } from "../../components/model/platform/cluster-api";
+import { type Data, digText } from "../../components/base/values/data";
 import { groupOf, kinds } from "../../components/values/kinds";
-import type { Kind } from "../../components/values/manifest";
+import type { Kind } from "../../components/base/kubernetes/manifest";
 import { Field } from "./field";
 
 /** Rules match a kind by its group and name, so each of these stands for all its API versions. */

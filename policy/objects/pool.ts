@@ -1,5 +1,5 @@
 /** A pool is a MachineDeployment and what it refers to. The fields read here are the same in v1beta1 and v1beta2. */
-import { withPrefix } from "../../components/values/version";
+import { withPrefix } from "../../components/base/values/version";
 import type { Field } from "./field";
 import { cloneOf } from "./goldens";
 import { configSources, type ConfigSource } from "./machine-config";

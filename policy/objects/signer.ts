@@ -1,5 +1,5 @@
-import { signerName } from "../../components/control-plane/signer";
-import { ports } from "../../components/values/names";
+import { signerName } from "../../components/model/control-plane/signer";
+import { ports } from "../../components/base/kubernetes/names";
 import { controlPlaneFields } from "./control-plane";
 import type { Field } from "./field";
 import type { KubeObject } from "./object";

@@ -1,5 +1,5 @@
-import type { Catalog } from "../../components/catalog/resolve";
-import type { Kind } from "../../components/values/manifest";
+import type { Catalog } from "../../components/model/catalog/resolve";
+import type { Kind } from "../../components/base/kubernetes/manifest";
 import { Undecidable } from "./field";
 import type { KubeObject } from "./object";
 

@@ -1,8 +1,8 @@
 /** Goldens and boot disks, which are both DataVolumes: one an object, the other a template inside a VM's. */
 import type Big from "big.js";
-import { parseDiskImageUrl, parseGoldenName } from "../../components/catalog/flavour";
-import { digText } from "../../components/values/data";
-import { keys } from "../../components/values/names";
+import { parseDiskImageUrl, parseGoldenName } from "../../components/model/talos/flavour";
+import { digText } from "../../components/base/values/data";
+import { keys } from "../../components/base/kubernetes/names";
 import { parseJson } from "./documents";
 import type { Field } from "./field";
 import { anyVersion, type KubeObject } from "./object";

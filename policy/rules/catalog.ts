@@ -1,9 +1,9 @@
-import { type Catalog, resolveCatalog } from "../../components/catalog/resolve";
-import { catalogSchema } from "../../components/catalog/schema";
-import type { Report } from "../../components/checks/problems";
-import { checkShape } from "../../components/checks/shape";
-import { resolvePlatform } from "../../components/platform/resolve";
-import { platformSchema } from "../../components/platform/schema";
+import { type Catalog, resolveCatalog } from "../../components/model/catalog/resolve";
+import { catalogSchema } from "../../components/model/catalog/schema";
+import type { Report } from "../../components/base/checks/problems";
+import { checkShape } from "../../components/base/checks/shape";
+import { resolvePlatform } from "../../components/model/platform/resolve";
+import { platformSchema } from "../../components/model/platform/schema";
 
 const settings = catalogSchema.extend({
   profile: platformSchema.shape.profile.describe("The profile whose default namespace and StorageClass apply."),

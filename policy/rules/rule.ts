@@ -1,6 +1,6 @@
 /** Rules are plain functions over objects. `policy/pack.ts` joins them to the engine. */
 import * as z from "zod";
-import type { Kind } from "../../components/values/manifest";
+import type { Kind } from "../../components/base/kubernetes/manifest";
 import { Undecidable } from "../objects/field";
 import { isKind, type KubeObject } from "../objects/object";
 import type { Stack } from "../objects/stack";

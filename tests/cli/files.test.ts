@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { loadAll } from "js-yaml";
-import { toYaml } from "../../components/values/manifest";
+import { toYaml } from "../../components/base/kubernetes/manifest";
 import { poolFleet } from "../support/fleets";
 import { projectRoot } from "../support/shared-data";
 

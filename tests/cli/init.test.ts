@@ -12,10 +12,10 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, relative } from "node:path";
-import { writeAll } from "../../cli/init/folder";
-import { openStack } from "../../cli/target";
-import { loadFleet } from "../../components/fleet/load";
-import { editorSchema } from "../../components/fleet/reference";
+import { writeAll } from "../../operations/init/folder";
+import { openStack } from "../../operations/pulumi/target";
+import { loadFleet } from "../../components/model/fleet/load";
+import { editorSchema } from "../../components/model/fleet/reference";
 import { projectRoot } from "../support/shared-data";
 
 const source = "git+https://git.example.test/talos-fleet.git#v0.1.0";

@@ -3,9 +3,9 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { mirrorList } from "../../cli/mirror/list";
-import { toYaml } from "../../components/values/manifest";
-import { airGap, generic, portableAddons, proxmoxTenant } from "../components/substrate/samples";
+import { mirrorList } from "../../operations/mirror/list";
+import { toYaml } from "../../components/base/kubernetes/manifest";
+import { airGap, generic, portableAddons, proxmoxTenant } from "../components/model/substrate/samples";
 import { fleetOf, golden, render, resolved } from "../support/fleets";
 import { projectRoot } from "../support/shared-data";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { editorSchema, referencePage } from "../../components/fleet/reference";
+import { editorSchema, referencePage } from "../../components/model/fleet/reference";
 import { projectRoot } from "../support/shared-data";
 
 const read = (file) => readFileSync(join(projectRoot, file), "utf8");

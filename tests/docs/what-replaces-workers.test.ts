@@ -2,12 +2,12 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { format, resolveConfig } from "prettier";
-import { poolsOf } from "../../cli/plan/model";
-import { goldenEditProblem } from "../../components/catalog/change-rules";
-import { changeProblems, tenantFacts } from "../../components/tenant/change-rules";
-import { baseFleet, edited, expand, schemaKeys } from "../cli/plan/support/edits";
-import { rows } from "../cli/plan/support/inputs";
-import { deploy, planBetween } from "../cli/plan/support/simulate";
+import { poolsOf } from "../../operations/plan/model";
+import { goldenEditProblem } from "../../components/model/catalog/change-rules";
+import { changeProblems, tenantFacts } from "../../components/model/tenant/change-rules";
+import { baseFleet, edited, expand, schemaKeys } from "../operations/plan/support/edits";
+import { rows } from "../operations/plan/support/inputs";
+import { deploy, planBetween } from "../operations/plan/support/simulate";
 import { projectRoot } from "../support/shared-data";
 
 function valid(fleet, earlier?) {

@@ -2,9 +2,17 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { loadAll } from "js-yaml";
-import { readTokens } from "../../components/identity/live";
+import { readTokens } from "../../components/live/identity";
 import { kinds } from "../../components/values/kinds";
-import { base64, helmObjects, jobObjects, onKubeadm, overlaid, readCase, releaseObjects } from "../cli/adopt/helm";
+import {
+  base64,
+  helmObjects,
+  jobObjects,
+  onKubeadm,
+  overlaid,
+  readCase,
+  releaseObjects,
+} from "../operations/adopt/helm";
 import { platform } from "../support/fleets";
 import { describeWith } from "../support/shared-data";
 import { useLab } from "./support/lab";

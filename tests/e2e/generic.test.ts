@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { loadAll } from "js-yaml";
-import { renderFleet } from "../../components/fleet/render";
-import { tenantManifests } from "../../components/tenant/manifests";
-import { deepMerge } from "../../components/values/data";
+import { renderFleet } from "../../components/model/fleet/render";
+import { tenantManifests } from "../../components/model/tenant/manifests";
+import { deepMerge } from "../../components/base/values/data";
 import {
   airGap,
   combinations,
@@ -11,7 +11,7 @@ import {
   proxmoxPool,
   proxmoxTenant,
   storageInside,
-} from "../components/substrate/samples";
+} from "../components/model/substrate/samples";
 import { standIns } from "../oracle/cases";
 import { golden, resolved } from "../support/fleets";
 import { describeWith } from "../support/shared-data";

@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Clock } from "../../cli/status/diagnosis";
-import { describeFleet } from "../../cli/status/report";
+import { Clock } from "../../operations/status/diagnosis";
+import { describeFleet } from "../../operations/status/report";
 import { takeSnapshot } from "../../cli/status/snapshot";
 import { secretValue } from "../../components/live/cluster";
 import { Inventory, knownKinds } from "../../components/live/inventory";
-import { toYaml } from "../../components/values/manifest";
+import { toYaml } from "../../components/base/kubernetes/manifest";
 import { FAULTS } from "../../sandbox";
 import { golden, goldenNamed, platform, poolFleet } from "../support/fleets";
 import { useLab } from "./support/lab";

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { renderFleet } from "../../components/fleet/render";
-import { templateNames } from "../../components/pool/templates";
+import { renderFleet } from "../../components/model/fleet/render";
+import { templateNames } from "../../components/model/pool/templates";
 import { invariantsConfig, packDirectory } from "../../policy/config";
 import { packs } from "../../policy/rules";
 import * as hand from "../policy/support/hand-written";

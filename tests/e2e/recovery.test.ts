@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { load } from "js-yaml";
-import { readBootstrapTokens, readTokens } from "../../components/identity/live";
+import { readBootstrapTokens, readTokens } from "../../components/live/identity";
 import { platform } from "../support/fleets";
 import { useLab } from "./support/lab";
 import { eventually, run } from "./support/run";

@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { load } from "js-yaml";
-import { readTokens } from "../../components/identity/live";
+import { readTokens } from "../../components/live/identity";
 import { kinds } from "../../components/values/kinds";
-import { keys } from "../../components/values/names";
+import { keys } from "../../components/base/kubernetes/names";
 import { useLab } from "./support/lab";
 import { eventually } from "./support/run";
 

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { parseStackName } from "../../components/shards/assignment";
-import { toYaml } from "../../components/values/manifest";
+import { parseStackName } from "../../components/model/shards/assignment";
+import { toYaml } from "../../components/base/kubernetes/manifest";
 import { golden, platform } from "../support/fleets";
 import { describeWith } from "../support/shared-data";
 import { useLab } from "./support/lab";

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { loadAll } from "js-yaml";
-import { loadFleet } from "../../components/fleet/load";
-import { renderFleet } from "../../components/fleet/render";
-import { tenantManifests } from "../../components/tenant/manifests";
+import { loadFleet } from "../../components/model/fleet/load";
+import { renderFleet } from "../../components/model/fleet/render";
+import { tenantManifests } from "../../components/model/tenant/manifests";
 import { describeWith } from "../support/shared-data";
 import { readCases, standIns } from "./cases";
 import { asWeMustBuild, asWeMustSend, isAddition, maskHash } from "./differences";

@@ -1,7 +1,7 @@
 /** Brings upstream's objects and ours into one spelling. Nothing here excuses a difference in meaning. */
 import { loadAll } from "js-yaml";
-import { parseDuration } from "../../components/values/duration";
-import { parseQuantity } from "../../components/values/quantity";
+import { parseDuration } from "../../components/base/values/duration";
+import { parseQuantity } from "../../components/base/values/quantity";
 
 const quantityKeys = /^(cpu|memory|ephemeral-storage|storage|guest|memory\.available)$/;
 const durationKeys = /(^duration|^renewBefore|^interval|[tT]imeout|maxnodeprovisiontime)$/;

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { configFactsSchema } from "../../components/pool/config-facts";
+import { configFactsSchema } from "../../components/model/pool/config-facts";
 import { packs } from "../../policy/rules";
 import { catalogRule } from "../../policy/rules/catalog";
 import { projectRoot } from "../support/shared-data";

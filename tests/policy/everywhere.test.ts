@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { airGapHosts } from "../../components/platform/air-gap";
-import { combinations, everyAddon, proxmoxPool } from "../components/substrate/samples";
+import { airGapHosts } from "../../components/model/platform/air-gap";
+import { combinations, everyAddon, proxmoxPool } from "../components/model/substrate/samples";
 import { only, otherSchematicID, render } from "../support/fleets";
 import { runPack } from "./support/engine";
 

@@ -1,8 +1,8 @@
 import { LiveCluster, pluralOf } from "../../components/live/cluster";
 import { ClusterError } from "../../components/live/errors";
 import { knownKinds } from "../../components/live/inventory";
-import { clusterApis, kamajiApis } from "../../components/platform/cluster-api";
-import { deepMerge } from "../../components/values/data";
+import { clusterApis, kamajiApis } from "../../components/model/platform/cluster-api";
+import { deepMerge } from "../../components/base/values/data";
 import { groupOf } from "../../components/values/kinds";
 
 export const owner = "talos-fleet/main";

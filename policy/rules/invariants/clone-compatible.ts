@@ -1,4 +1,4 @@
-import { cloneClassProblem } from "../../../components/catalog/rules";
+import { cloneClassProblem } from "../../../components/model/catalog/rules";
 import { knownCloneOf } from "../../objects/goldens";
 import { anyVersion } from "../../objects/object";
 import { noSettings, stackRule } from "../rule";

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import * as field from "../../../components/checks/fields";
-import { keySecretProblem, volumeSourceProblem } from "../../../components/control-plane/extras";
+import * as field from "../../../components/base/checks/fields";
+import { keySecretProblem, volumeSourceProblem } from "../../../components/model/control-plane/extras";
 import { controlPlaneFields, controlPlaneKinds } from "../../objects/control-plane";
 import { objectRule } from "../rule";
 

@@ -1,4 +1,4 @@
-import { cloneSizeProblem } from "../../../components/catalog/rules";
+import { cloneSizeProblem } from "../../../components/model/catalog/rules";
 import { knownCloneOf } from "../../objects/goldens";
 import { anyVersion } from "../../objects/object";
 import { noSettings, stackRule } from "../rule";

@@ -1,4 +1,4 @@
-import { schematicIdProblem, talosVersionProblem } from "../../../components/catalog/flavour";
+import { schematicIdProblem, talosVersionProblem } from "../../../components/model/talos/flavour";
 import { flavourKinds, flavoursIn, sameFlavour, showFlavour } from "../../objects/flavours";
 import { asGolden } from "../../objects/volumes";
 import { noSettings, objectRule } from "../rule";

@@ -1,4 +1,4 @@
-import { show } from "../../../components/checks/problems";
+import { show } from "../../../components/base/checks/problems";
 import { cloneOf } from "../../objects/goldens";
 import { anyVersion } from "../../objects/object";
 import { bootDiskOf } from "../../objects/volumes";

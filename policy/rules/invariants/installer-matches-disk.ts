@@ -1,4 +1,4 @@
-import { keys } from "../../../components/values/names";
+import { keys } from "../../../components/base/kubernetes/names";
 import { installerFlavours, sameFlavour, showFlavour } from "../../objects/flavours";
 import { anyVersion } from "../../objects/object";
 import { Pool } from "../../objects/pool";

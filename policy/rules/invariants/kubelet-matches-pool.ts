@@ -1,4 +1,4 @@
-import { show } from "../../../components/checks/problems";
+import { show } from "../../../components/base/checks/problems";
 import { parseImage } from "../../objects/images";
 import { anyVersion } from "../../objects/object";
 import { Pool } from "../../objects/pool";

@@ -1,5 +1,5 @@
-import { show } from "../../../components/checks/problems";
-import { urlCredentialProblem } from "../../../components/checks/url";
+import { show } from "../../../components/base/checks/problems";
+import { urlCredentialProblem } from "../../../components/base/checks/url";
 import type { Field } from "../../objects/field";
 import { configSources } from "../../objects/machine-config";
 import { anyVersion, type KubeObject } from "../../objects/object";

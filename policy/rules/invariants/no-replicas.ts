@@ -1,5 +1,5 @@
-import { show } from "../../../components/checks/problems";
-import { keys } from "../../../components/values/names";
+import { show } from "../../../components/base/checks/problems";
+import { keys } from "../../../components/base/kubernetes/names";
 import { anyVersion } from "../../objects/object";
 import { noSettings, objectRule } from "../rule";
 

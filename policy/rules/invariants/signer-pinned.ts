@@ -1,4 +1,4 @@
-import { show } from "../../../components/checks/problems";
+import { show } from "../../../components/base/checks/problems";
 import { controlPlaneKinds } from "../../objects/control-plane";
 import { signersOf } from "../../objects/signer";
 import { noSettings, objectRule } from "../rule";

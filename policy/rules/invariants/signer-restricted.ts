@@ -1,5 +1,5 @@
-import { show } from "../../../components/checks/problems";
-import { restrictedContainer } from "../../../components/values/pod-security";
+import { show } from "../../../components/base/checks/problems";
+import { restrictedContainer } from "../../../components/base/kubernetes/pod-security";
 import { controlPlaneKinds } from "../../objects/control-plane";
 import { Field } from "../../objects/field";
 import { signersOf } from "../../objects/signer";

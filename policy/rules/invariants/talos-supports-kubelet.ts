@@ -1,5 +1,5 @@
-import { talosWindowProblem } from "../../../components/platform/versions";
-import { parseVersion } from "../../../components/values/version";
+import { talosWindowProblem } from "../../../components/model/platform/versions";
+import { parseVersion } from "../../../components/base/values/version";
 import { installerFlavours } from "../../objects/flavours";
 import { parseImage } from "../../objects/images";
 import { configSpec, imagesOf } from "../../objects/machine-config";

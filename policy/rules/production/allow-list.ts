@@ -1,6 +1,6 @@
 import * as z from "zod";
-import * as field from "../../../components/checks/fields";
-import { show } from "../../../components/checks/problems";
+import * as field from "../../../components/base/checks/fields";
+import { show } from "../../../components/base/checks/problems";
 
 /** The settings of a rule that restricts nothing until it is given a list. */
 export const allowList = (entry: field.TextRule, what: string) =>

@@ -1,5 +1,5 @@
-import { objectName } from "../../../components/checks/fields";
-import { show } from "../../../components/checks/problems";
+import { objectName } from "../../../components/base/checks/fields";
+import { show } from "../../../components/base/checks/problems";
 import { anyVersion } from "../../objects/object";
 import { asGolden, talosVolumeKinds, volumesOf } from "../../objects/volumes";
 import { objectRule } from "../rule";

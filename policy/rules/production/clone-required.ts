@@ -1,4 +1,4 @@
-import { show } from "../../../components/checks/problems";
+import { show } from "../../../components/base/checks/problems";
 import { anyVersion } from "../../objects/object";
 import { bootDiskOf } from "../../objects/volumes";
 import { noSettings, objectRule } from "../rule";

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import * as field from "../../../components/checks/fields";
-import { show } from "../../../components/checks/problems";
+import * as field from "../../../components/base/checks/fields";
+import { show } from "../../../components/base/checks/problems";
 import { controlPlaneFields, controlPlaneKinds } from "../../objects/control-plane";
 import { objectRule } from "../rule";
 

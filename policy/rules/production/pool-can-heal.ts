@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { show } from "../../../components/checks/problems";
-import { keys } from "../../../components/values/names";
+import { show } from "../../../components/base/checks/problems";
+import { keys } from "../../../components/base/kubernetes/names";
 import type { Field } from "../../objects/field";
 import { anyVersion, type KubeObject } from "../../objects/object";
 import { Pool } from "../../objects/pool";

@@ -1,5 +1,5 @@
-import { show } from "../../../components/checks/problems";
-import { digList } from "../../../components/values/data";
+import { show } from "../../../components/base/checks/problems";
+import { digList } from "../../../components/base/values/data";
 import type { Field } from "../../objects/field";
 import { configSources } from "../../objects/machine-config";
 import { anyVersion } from "../../objects/object";

@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { parsers } from "prettier/plugins/markdown";
-import { messageOf } from "../../../cli/plan/events";
-import { withProblems } from "../../../cli/plan/gates";
+import { messageOf } from "../../../operations/pulumi/events";
+import { withProblems } from "../../../operations/plan/limits";
 import { leastBytes, markdownReport } from "../../../cli/plan/markdown";
-import { runProblems } from "../../../cli/plan/problems";
+import { runProblems } from "../../../operations/plan/problems";
 import { terminalReport } from "../../../cli/plan/terminal";
-import { baseFleet, baseTenant, edited } from "./support/edits";
-import { deploy, planBetween, planOfEdit } from "./support/simulate";
+import { baseFleet, baseTenant, edited } from "../../operations/plan/support/edits";
+import { deploy, planBetween, planOfEdit } from "../../operations/plan/support/simulate";
 
 const problem = (message, more = {}) => ({ severity: "error", source: "preview", message, ...more });
 

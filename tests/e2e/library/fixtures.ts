@@ -6,7 +6,7 @@ import assert from "node:assert/strict";
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { gunzipSync } from "node:zlib";
-import { toYaml } from "../../../components/values/manifest";
+import { toYaml } from "../../../components/base/kubernetes/manifest";
 import { shellQuote } from "../../../sandbox/environment";
 import { compiled } from "../../../sandbox/paths";
 import { Stack } from "../support/stack";

@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { LiveCluster } from "../../../components/live/cluster";
-import { clusterApis, kamajiApis } from "../../../components/platform/cluster-api";
+import { clusterApis, kamajiApis } from "../../../components/model/platform/cluster-api";
 import { kinds } from "../../../components/values/kinds";
 import { describeParts, startSandbox } from "../../../sandbox";
 import { eventually, run } from "./run";

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { stackName } from "../../../components/shards/assignment";
-import { toYaml } from "../../../components/values/manifest";
+import { stackName } from "../../../components/model/shards/assignment";
+import { toYaml } from "../../../components/base/kubernetes/manifest";
 import { writeProject } from "../../../sandbox/project";
 import { projectRoot } from "../../support/shared-data";
 import { run } from "./run";

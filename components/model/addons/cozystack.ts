@@ -1,0 +1,139 @@
+/** Cozystack builds each addon's chart from its own bundle. They wrap the public ones, so values sit one level down. */
+import { kubevirtDriver, tenantStorageClasses } from "../substrate/kubevirt/storage";
+import { secretNames } from "../../base/kubernetes/names";
+import type { Addon, AddonSet } from "./addon";
+import { monitoringAgentValues, verticalPodAutoscalerValues } from "./cozystack-monitoring";
+import { certManagerValues, ciliumValues, corednsValues, ingressNginxValues, ouroborosValues } from "./values";
+
+const noTimeout = () => ({ timeout: undefined });
+
+/** The namespace is `cozy-<name>` unless it is given. */
+const addons: (Omit<Addon, "namespace"> & { namespace?: string })[] = [
+  {
+    name: "cilium",
+    overrides: "cilium",
+    dependsOn: ["gateway-api-crds"],
+    retryInPlace: true,
+    values: (context) => ({ cilium: ciliumValues(context) }),
+  },
+  {
+    name: "coredns",
+    namespace: "kube-system",
+    overrides: "coredns",
+    dependsOn: ["cilium"],
+    values: (context) => ({ coredns: corednsValues(context) }),
+  },
+  { name: "vsnap-crd", chart: "volumesnapshot-crd" },
+  {
+    name: "csi",
+    chart: "kubevirt-csi-node",
+    dependsOn: ["vsnap-crd", "cilium"],
+    retryInPlace: true,
+    installsDriver: kubevirtDriver,
+    values: ({ cluster }) => ({ storageClasses: tenantStorageClasses(cluster) }),
+  },
+  { name: "prometheus-operator-crds", namespace: "cozy-victoria-metrics-operator", spec: noTimeout },
+  { name: "metrics-server", namespace: "cozy-monitoring", dependsOn: ["cilium", "prometheus-operator-crds"] },
+  { name: "gateway-api-crds", namespace: "kube-system", when: "gatewayAPI" },
+  { name: "cert-manager-crds", when: "certManager" },
+  {
+    name: "cert-manager",
+    when: "certManager",
+    overrides: "certManager",
+    dependsOn: ["cilium", "cert-manager-crds"],
+    values: (context) => (certManagerValues(context) ? { "cert-manager": certManagerValues(context) } : {}),
+  },
+  {
+    name: "ingress-nginx",
+    when: "ingressNginx",
+    overrides: "ingressNginx",
+    dependsOn: ["cilium"],
+    values: (context) => ({ "ingress-nginx": ingressNginxValues(context) }),
+  },
+  {
+    name: "ouroboros",
+    when: "ouroboros",
+    overrides: "ouroboros",
+    dependsOn: ["cilium", "coredns", "ingress-nginx", "gateway-api-crds"],
+    values: (context) => ({ ouroboros: ouroborosValues(context) }),
+  },
+  {
+    name: "gpu-operator",
+    when: "gpuOperator",
+    overrides: "gpuOperator",
+    dependsOn: ["cilium"],
+    values: ({ addons }) => ({
+      kernelModuleConfig: { create: true },
+      "gpu-operator": {
+        driver: { kernelModuleConfig: { name: "nvidia-kernel-module-params" } },
+        devicePlugin: addons.hami.enabled ? { enabled: false } : undefined,
+      },
+    }),
+  },
+  { name: "hami", when: "hami", overrides: "hami", dependsOn: ["cilium", "gpu-operator"] },
+  { name: "velero", when: "velero", overrides: "velero", dependsOn: ["cilium"] },
+  {
+    name: "fluxcd-operator",
+    namespace: "cozy-fluxcd",
+    when: "fluxcd",
+    dependsOn: ["cilium"],
+    values: () => ({ "flux-operator": { fullnameOverride: "flux-operator", hostNetwork: false, tolerations: [] } }),
+  },
+  {
+    name: "fluxcd",
+    when: "fluxcd",
+    overrides: "fluxcd",
+    dependsOn: ["cilium", "fluxcd-operator"],
+    spec: ({ cluster }) => ({
+      ...noTimeout(),
+      kubeConfig: { secretRef: { name: secretNames(cluster).clusterApiKubeconfig } },
+    }),
+  },
+  {
+    name: "cozy-victoria-metrics-operator",
+    chart: "victoria-metrics-operator",
+    namespace: "cozy-victoria-metrics-operator",
+    when: "monitoringAgents",
+    dependsOn: ["cilium", "cert-manager-crds"],
+  },
+  { name: "vertical-pod-autoscaler-crds", when: "monitoringAgents", spec: noTimeout },
+  {
+    name: "monitoring-agents",
+    releaseName: "cozy-monitoring-agents",
+    namespace: "cozy-monitoring",
+    when: "monitoringAgents",
+    overrides: "monitoringAgents",
+    dependsOn: [
+      "cozy-victoria-metrics-operator",
+      "vertical-pod-autoscaler-crds",
+      "prometheus-operator-crds",
+      "metrics-server",
+    ],
+    values: monitoringAgentValues,
+  },
+  {
+    name: "vertical-pod-autoscaler",
+    when: "monitoringAgents",
+    overrides: "verticalPodAutoscaler",
+    dependsOn: ["monitoring-agents"],
+    values: verticalPodAutoscalerValues,
+  },
+];
+
+export const cozystackAddons: AddonSet = {
+  addons: addons.map((addon) => ({ namespace: `cozy-${addon.name}`, ...addon })),
+  labels: (cluster) => ({
+    "cozystack.io/repository": "system",
+    "cozystack.io/target-cluster-name": cluster.name,
+    "sharding.fluxcd.io/key": "tenants",
+  }),
+  source: ({ name, chart = name }) => ({
+    spec: {
+      chartRef: {
+        kind: "ExternalArtifact",
+        namespace: "cozy-system",
+        name: `cozystack-kubernetes-application-kubevirt-kubernetes-${chart}`,
+      },
+    },
+  }),
+};

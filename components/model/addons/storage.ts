@@ -1,0 +1,32 @@
+/** A CSI node plugin that no chart of the profile installs goes into the tenant by a ClusterResourceSet. */
+import { ownMetadata } from "../controllers/controller";
+import { substrateOf } from "../substrate";
+import { kinds } from "../../values/kinds";
+import { type Manifest, manifest, toYaml } from "../../base/kubernetes/manifest";
+import { tenantLabels } from "../../base/kubernetes/names";
+import { type AddonContext, type AddonSet, enabledAddons } from "./addon";
+
+/** The objects that the set applies inside the tenant. */
+export function storageObjects(set: AddonSet, context: AddonContext): Manifest[] {
+  const { cluster, images } = context;
+  if (enabledAddons(set, context).some((addon) => addon.installsDriver)) return [];
+  return substrateOf(cluster).storage(cluster)?.objects(images) ?? [];
+}
+
+/** Apart from the set that lets workers join, so that a fault in one does not hold back the other. */
+export function storageDelivery(set: AddonSet, context: AddonContext): Manifest[] {
+  const objects = storageObjects(set, context);
+  if (objects.length === 0) return [];
+  const { cluster } = context;
+  const metadata = ownMetadata(cluster, "storage");
+  return [
+    manifest(kinds.ConfigMap, metadata, { data: { "objects.yaml": toYaml(...objects) } }),
+    manifest(cluster.platform.clusterApi.kinds.ClusterResourceSet, metadata, {
+      spec: {
+        strategy: "Reconcile",
+        clusterSelector: { matchLabels: tenantLabels(cluster) },
+        resources: [{ kind: "ConfigMap", name: metadata.name }],
+      },
+    }),
+  ];
+}

@@ -1,0 +1,67 @@
+import * as z from "zod";
+import * as field from "../../base/checks/fields";
+import { show } from "../../base/checks/problems";
+import { architectures, schematicIdProblem, talosVersionProblem } from "../talos/flavour";
+import { schematicSchema } from "../../catalog/schematic";
+
+const date: field.TextRule = (value) =>
+  z.iso.date().safeParse(value).success ? undefined : `${show(value)} is not a date. Write it like 2027-06-30.`;
+
+const checksum = field.matching(
+  /^(md5:[0-9a-f]{32}|sha1:[0-9a-f]{40}|sha256:[0-9a-f]{64}|sha512:[0-9a-f]{128})$/,
+  "a checksum. Write md5, sha1, sha256 or sha512, a colon, and the whole digest in lower-case hex",
+);
+
+const nameBesideGolden = field.text(field.orEmpty(field.objectName)).optional();
+const imageFactoryURL = field.text(field.orEmpty(field.httpUrl)).optional();
+const storageClass = field.text(field.orEmpty(field.objectName)).optional();
+const storage = field.textOrNumber(field.orEmpty(field.bytes)).optional();
+
+export const goldenSchema = z.strictObject({
+  schematicID: field.text(schematicIdProblem).optional().describe("The Image Factory's ID of the schematic."),
+  schematic: schematicSchema.optional().describe("In place of `schematicID`, which is then computed from it."),
+  version: field.text(talosVersionProblem).describe("The Talos version, such as v1.13.6."),
+  arch: z.enum(architectures).default("amd64").describe("The CPU architecture."),
+  revision: field
+    .count(1)
+    .default(1)
+    .describe("A golden cannot be edited. To grow or move one, list it again with a higher revision."),
+  imageFactoryURL: imageFactoryURL.describe("In place of the catalog's."),
+  storageClass: storageClass.describe("In place of the catalog's."),
+  storage: storage.describe("In place of the catalog's."),
+  checksum: field
+    .text(checksum)
+    .optional()
+    .describe("Of the compressed download, as `sha256:<hex>`. It needs CDI v1.65 or later."),
+  certConfigMap: nameBesideGolden.describe("In place of the catalog's."),
+  secretRef: nameBesideGolden.describe("In place of the catalog's."),
+  deprecatedAfter: field.text(date).optional().describe("The last day on which the production pack accepts it."),
+});
+
+export const catalogSchema = z.strictObject({
+  managed: z.boolean().default(true).describe("False describes goldens that something else owns, and creates nothing."),
+  namespace: field
+    .text(field.dnsLabel)
+    .optional()
+    .describe("Where the goldens live. By default cozy-public on `cozystack`, else talos-images."),
+  imageFactoryURL: imageFactoryURL.describe("Where goldens are imported from. By default https://factory.talos.dev."),
+  storageClass: storageClass.describe(
+    "The goldens' StorageClass. By default replicated on `cozystack`. Empty means the cluster's default class.",
+  ),
+  storage: storage.describe("The size of each golden. By default 6Gi."),
+  certConfigMap: nameBesideGolden.describe("A ConfigMap in `namespace` with the CA bundle of a private mirror."),
+  secretRef: nameBesideGolden.describe("A Secret in `namespace` with a private mirror's accessKeyId and secretKey."),
+  cloneCompatible: z
+    .array(z.array(field.text(field.objectName)).min(2))
+    .default([])
+    .describe("Groups of StorageClasses whose driver can clone from one to another."),
+  cloneNamespaces: z
+    .array(field.text(field.dnsLabel))
+    .min(1)
+    .optional()
+    .describe("The namespaces that may clone the goldens. By default all."),
+  images: z.array(goldenSchema).optional().describe("The goldens. By default one, of the default flavour."),
+});
+
+export type CatalogArgs = z.input<typeof catalogSchema>;
+export type CatalogSettings = z.output<typeof catalogSchema>;

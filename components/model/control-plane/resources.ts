@@ -1,0 +1,62 @@
+/** The size of each control-plane container. Presets share names with KubeVirt instance types, but not sizes. */
+import Big from "big.js";
+import * as z from "zod";
+import * as field from "../../base/checks/fields";
+import { refusedKeys } from "../../base/checks/shape";
+import type { Platform } from "../platform/resolve";
+import type { Data } from "../../base/values/data";
+import { amount, floor, formatBytes, formatCores, GiB } from "../../base/values/quantity";
+
+const coresBySize = { nano: 0.25, micro: 0.5, small: 1, medium: 2, large: 4, xlarge: 8, "2xlarge": 16, "4xlarge": 32 };
+const gibPerCore = { t1: 0.5, c1: 1, s1: 2, u1: 4, m1: 8 };
+
+/** Cores and GiB. The names without a series are deprecated in Cozystack, but values files still have them. */
+const presets = new Map<string, readonly [number, number]>([
+  ...Object.entries(gibPerCore).flatMap(([series, gib]) =>
+    Object.entries(coresBySize).map(([size, cores]) => [`${series}.${size}`, [cores, cores * gib]] as const),
+  ),
+  ["nano", [0.25, 0.125]],
+  ["micro", [0.5, 0.25]],
+  ["small", [1, 0.5]],
+  ["medium", [1, 1]],
+  ["large", [2, 2]],
+  ["xlarge", [4, 4]],
+  ["2xlarge", [8, 8]],
+]);
+
+const nested = "Put cpu and memory directly under resources. They are the limits, and requests follow from them.";
+const limit = (rule: field.TextRule, what: string) =>
+  field.textOrNumber(field.orEmpty(rule)).optional().describe(`The ${what} limit.`);
+
+export const sizeFields = (preset: string) => ({
+  resourcesPreset: z
+    .enum([...presets.keys()])
+    .default(preset)
+    .describe("`<series>.<size>`: t1, c1, s1, u1 or m1, from nano to 4xlarge."),
+  resources: z
+    .strictObject({
+      cpu: limit(field.cores, "CPU"),
+      memory: limit(field.bytes, "memory"),
+      "ephemeral-storage": limit(field.bytes, "storage"),
+    })
+    .register(refusedKeys, { requests: nested, limits: nested })
+    .prefault({})
+    .describe("Overrides the preset, one key at a time."),
+});
+
+type Size = z.output<z.ZodObject<ReturnType<typeof sizeFields>>>;
+
+export function containerResources({ resourcesPreset, resources }: Size, { allocationRatios: ratios }: Platform): Data {
+  const [cores, gib] = presets.get(resourcesPreset)!;
+  const cpu = resources.cpu ? amount(resources.cpu) : new Big(cores);
+  const memory = resources.memory ? amount(resources.memory) : GiB.times(gib);
+  const storage = amount(resources["ephemeral-storage"] || "2Gi");
+  return {
+    limits: { cpu: formatCores(cpu), memory: formatBytes(memory), "ephemeral-storage": formatBytes(storage) },
+    requests: {
+      cpu: formatCores(cpu.div(ratios.cpu)),
+      memory: formatBytes(floor(memory.div(ratios.memory))),
+      "ephemeral-storage": formatBytes(floor(storage.div(ratios.ephemeralStorage))),
+    },
+  };
+}

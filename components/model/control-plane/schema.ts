@@ -1,0 +1,57 @@
+import * as z from "zod";
+import * as field from "../../base/checks/fields";
+import { clusterSchema } from "../cluster/schema";
+import { oidcSchema } from "./oidc/schema";
+import { imagesSchema } from "../platform/images";
+import { extrasFields } from "./extras";
+import { sizeFields } from "./resources";
+
+const smallContainer = (purpose: string) => z.strictObject(sizeFields("t1.micro")).prefault({}).describe(purpose);
+
+const dataStoreName = field.text(field.matching(/^\w{1,253}$/, "a schema name. Use letters, digits and underscores"));
+
+/** A cluster without its workers. */
+export const controlPlaneSchema = z.strictObject({
+  ...clusterSchema.shape,
+  deletionProtection: z.boolean().default(true).describe("Refuse to delete the tenant. Lift it in a run of its own."),
+  deleteVolumes: z
+    .boolean()
+    .default(false)
+    .describe("When the tenant is deleted, delete its data volumes too. Otherwise they are listed and kept."),
+  host: field
+    .text(field.orEmpty(field.dnsName))
+    .optional()
+    .describe("The public name of the tenant's API. By default `<name>.<platform host>`."),
+  controlPlane: z
+    .strictObject({
+      replicas: field.count().default(2).describe("The number of control-plane pods."),
+      apiServer: z
+        .strictObject({ ...sizeFields("c1.medium"), ...extrasFields })
+        .prefault({})
+        .describe("The API server."),
+      controllerManager: smallContainer("The controller manager."),
+      scheduler: smallContainer("The scheduler."),
+      konnectivity: z
+        .strictObject({ server: smallContainer("The container beside the API server.") })
+        .prefault({})
+        .describe("The API server's route to kubelets, pods and webhooks."),
+    })
+    .prefault({})
+    .describe("The hosted control plane."),
+  oidc: oidcSchema.prefault({}).describe("How people log in to the tenant."),
+  images: imagesSchema.prefault({}).describe("Replacements for the platform's and the built-in images."),
+  adopted: z
+    .strictObject({
+      dataStoreSchema: dataStoreName.optional().describe("The live control plane's schema. Absent if it sets none."),
+      dataStoreUsername: dataStoreName.optional().describe("The live control plane's user. Absent if it sets none."),
+      bootstrapGeneration: field.count(1).default(1).describe("The generation of the live bootstrap token."),
+      talosGeneration: field.count(1).default(1).describe("The generation of the live Talos token."),
+      oidcUsers: oidcSchema.shape.users.describe(
+        "Those to whom Cozystack gave a binding of their own. It is kept empty, so that `oidc.users` alone decides.",
+      ),
+    })
+    .optional()
+    .describe("Present on a tenant that ran before this stack knew it. Its secrets are then read from the cluster."),
+});
+
+export type ControlPlaneSettings = z.output<typeof controlPlaneSchema>;

@@ -1,0 +1,90 @@
+/** Nothing is required here. The checks say what is missing, so that one bad value does not hide the rest of a map. */
+import * as z from "zod";
+import * as field from "../../../base/checks/fields";
+import { show } from "../../../base/checks/problems";
+import { addressSpan, isIPv4 } from "./addresses";
+
+const optionalText = (rule: field.TextRule) => field.text(field.orEmpty(rule)).optional();
+
+const identifier = (what: string) =>
+  field.matching(/^\w[\w.-]{0,127}$/, `the name of ${what}. Use letters, digits, hyphens, dots and underscores`);
+
+const addresses: field.TextRule = (value) =>
+  addressSpan(value)
+    ? undefined
+    : `${show(value)} is not a set of IPv4 addresses. Write it like 10.0.0.10-10.0.0.50 or 10.0.0.64/26.`;
+
+const gateway: field.TextRule = (value) =>
+  isIPv4(value) ? undefined : `${show(value)} is not an IPv4 address. Write it like 10.0.0.1.`;
+
+const tag = field.matching(/^\w[\w+.-]{0,127}$/, "a Proxmox tag. Use letters, digits and the signs _ - + .");
+
+const dnsServers = z.array(field.text(field.ipAddress)).default([]);
+
+const credentialsSecretName = optionalText(field.objectName).describe(
+  "Required. A Secret in the tenant's namespace with the keys url, token_id, token_secret and region.",
+);
+
+const storageClass = z.strictObject({
+  name: field.text(field.objectName).describe("The name of the StorageClass."),
+  storage: field.text(identifier("a Proxmox storage")).describe("The Proxmox storage that holds its volumes."),
+  fstype: z.enum(["ext4", "xfs"]).default("ext4").describe("The file system."),
+  ssd: z.boolean().default(false).describe("Present the disks as SSDs, with discard."),
+  reclaimPolicy: z.enum(["Delete", "Retain"]).default("Delete").describe("What becomes of a released volume."),
+});
+
+export const proxmoxClusterSchema = z.strictObject({
+  ipv4Config: z
+    .strictObject({
+      addresses: z
+        .array(field.text(addresses))
+        .default([])
+        .describe("Required. Ranges or CIDRs for the workers, outside any DHCP range."),
+      gateway: optionalText(gateway).describe("Required. The workers' gateway."),
+      prefix: z.int().min(1).max(32).default(24).describe("The prefix length of their network."),
+    })
+    .prefault({})
+    .describe("The workers' addresses. The provider has no DHCP mode."),
+  dnsServers: dnsServers.describe("Required. The workers' DNS servers, as addresses."),
+  allowedNodes: z
+    .array(field.text(identifier("a Proxmox node")))
+    .default([])
+    .describe("The hypervisor nodes that may run workers. By default all."),
+  insecure: z.boolean().default(false).describe("The two controllers accept any certificate from Proxmox."),
+  ccm: z.strictObject({ credentialsSecretName }).prefault({}).describe("The cloud controller."),
+  csi: z
+    .strictObject({
+      enabled: z.boolean().default(true).describe("Offer Proxmox volumes inside the tenant."),
+      credentialsSecretName,
+      storageClasses: z
+        .array(storageClass)
+        .default([])
+        .describe("The default is the one that the cluster's `storageClass` names, else the first."),
+    })
+    .prefault({})
+    .describe("The CSI driver."),
+});
+
+export const proxmoxPoolSchema = z.strictObject({
+  templateTags: z.array(field.text(tag)).default([]).describe("Required. Every tag of the VM template, and no other."),
+  network: z
+    .strictObject({
+      bridge: optionalText(identifier("a bridge")).describe("Required. The bridge of the VM's network device."),
+      vlan: z.int().min(1).max(4094).optional().describe("Its VLAN."),
+      mtu: z.int().min(1).max(65520).optional().describe("Its MTU: 1280 or more, or 1 for the bridge's."),
+    })
+    .prefault({})
+    .describe("The VM's network device."),
+  dnsServers: dnsServers.describe("In place of the cluster's."),
+  full: z.boolean().default(false).describe("Copy the template. A linked clone is almost free, but pins its template."),
+  storage: optionalText(identifier("a Proxmox storage")).describe(
+    "Where a full clone goes. By default the template's.",
+  ),
+  pool: optionalText(identifier("a resource pool")).describe("An existing Proxmox resource pool for the VMs."),
+});
+
+export type ProxmoxCluster = z.output<typeof proxmoxClusterSchema>;
+export type ProxmoxPool = z.output<typeof proxmoxPoolSchema>;
+
+export const clusterSettings = ({ proxmox }: { readonly proxmox?: ProxmoxCluster }): ProxmoxCluster =>
+  proxmox ?? proxmoxClusterSchema.parse({});

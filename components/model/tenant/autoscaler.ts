@@ -1,0 +1,48 @@
+import type { Cluster } from "../cluster/cluster";
+import type { Images } from "../platform/images";
+import { substrateOf } from "../substrate";
+import { groupOf } from "../../values/kinds";
+import type { Manifest } from "../../base/kubernetes/manifest";
+import { allow } from "../../base/kubernetes/rbac";
+import { account, controllerDeployment, kubeconfigFlag, kubeconfigMount } from "../controllers/controller";
+
+const suffix = "cluster-autoscaler";
+
+export function autoscaler(cluster: Cluster, images: Images): Manifest[] {
+  const template = substrateOf(cluster).machineTemplateKind;
+  const verbs = ["get", "list", "update", "watch"];
+  const machineKinds = ["machinedeployments", "machinedeployments/scale", "machines", "machinesets", "machinepools"];
+  return [
+    ...account(cluster, suffix, [
+      allow("cluster.x-k8s.io", machineKinds, verbs),
+      allow(groupOf(template), [`${template.kind.toLowerCase()}s`], verbs),
+    ]),
+    controllerDeployment(cluster, images, {
+      suffix,
+      account: suffix,
+      selector: { app: `${cluster.name}-${suffix}` },
+      volumes: substrateOf(cluster).autoscalerVolumes?.(cluster),
+      pod: { terminationGracePeriodSeconds: 10 },
+      containers: [
+        {
+          name: suffix,
+          image: images.clusterAutoscaler,
+          command: ["/cluster-autoscaler"],
+          args: [
+            "--cloud-provider=clusterapi",
+            "--enforce-node-group-min-size=true",
+            "--ignore-daemonsets-utilization=true",
+            "--ignore-mirror-pods-utilization=true",
+            "--scale-down-unneeded-time=30s",
+            "--scan-interval=25s",
+            kubeconfigFlag,
+            // Without this it would look for the Machines in the tenant.
+            "--clusterapi-cloud-config-authoritative",
+            `--node-group-auto-discovery=clusterapi:namespace=${cluster.namespace},clusterName=${cluster.name}`,
+          ],
+          volumeMounts: [kubeconfigMount],
+        },
+      ],
+    }),
+  ];
+}

@@ -1,0 +1,50 @@
+/** Links a pool to a control plane that something else owns. */
+import * as pulumi from "@pulumi/pulumi";
+import type { Cluster } from "../model/cluster/cluster";
+import type { ControlPlaneLink } from "./control-plane";
+import { readTokens } from "../live/identity";
+import { tokenNames, tokenProblem, type Tokens } from "../model/identity/tokens";
+import { ifReadable, unreadable } from "../live/errors";
+import { secretNames } from "../base/kubernetes/names";
+import { type JoinArgs, stampJoinInputs } from "./join-inputs";
+import { settle } from "../runtime/outputs";
+import type { Scope } from "../runtime/scope";
+import { unlessSkipped } from "../engine/skipped";
+
+/** The cluster's tokens, which must be secrets. */
+export type TokenArgs = pulumi.Input<{ readonly [Name in keyof Tokens]: pulumi.Input<string> }>;
+
+export function linkForeignCluster(
+  scope: Scope,
+  cluster: Cluster,
+  tokens?: TokenArgs,
+  join?: JoinArgs,
+): ControlPlaneLink {
+  const read = async (): Promise<Partial<Tokens>> => {
+    const found = await ifReadable(readTokens(scope.live, cluster));
+    return found === unreadable ? {} : (found ?? {});
+  };
+  // The URN as an Output would make the stamp depend on all of the pool, which waits for the stamp.
+  const registered = settle(scope.component.urn);
+  const current = pulumi.secret<Partial<Record<keyof Tokens, unknown>>>(tokens ?? registered.then(read));
+  const source = tokens ? "secrets" : `Secret ${cluster.namespace}/${secretNames(cluster).talos}`;
+  const complete = scope.hook(
+    "tokens",
+    async () => {
+      const found = await settle(current);
+      const problems = tokenNames.filter((name) => tokenProblem(name, found?.[name]));
+      if (problems.length > 0)
+        throw new Error(`${source} has no usable ${problems.join(", ")}. Pass the cluster's tokens as secrets.`);
+    },
+    { inPreview: false },
+  );
+  const { credentialsGeneration, tokens: generations } = cluster;
+  const name = `tokens-${credentialsGeneration}-${generations.bootstrapGeneration}-${generations.talosGeneration}`;
+  const stamp = scope.stamp(name, current, { hooks: { beforeCreate: [complete] } });
+  return {
+    cluster,
+    tokens: pulumi.secret(unlessSkipped(stamp.output as pulumi.Output<Tokens>)),
+    join: stampJoinInputs(scope, cluster, [], join),
+    after: [...scope.resources],
+  };
+}

@@ -1,0 +1,40 @@
+/** Checks against the live cluster, as hooks run them. */
+import * as pulumi from "@pulumi/pulumi";
+import { ifReadable, unreadable } from "../live/errors";
+import { namespaceManifests, type Platform } from "../model/platform/resolve";
+import { kinds } from "../values/kinds";
+import { refuseStep } from "./refuse-change";
+import type { Scope } from "./scope";
+
+/** Refuses what a live check finds. A preview goes on without a cluster, but an update does not skip the check. */
+export async function enforce(check: Promise<string | undefined>): Promise<void> {
+  const problem = pulumi.runtime.isDryRun() ? await ifReadable(check) : await check;
+  if (problem && problem !== unreadable) await refuseStep(problem);
+}
+
+export interface NamespaceNeed {
+  /** The namespace's resource, if the platform lets us create it. */
+  readonly created: pulumi.Resource[];
+  /** Refuses if it is missing and nobody will create it. */
+  check(): Promise<void>;
+}
+
+/** @param opts The component's. If it depends on anything, that may be the namespace, which a preview has not made. */
+export function needNamespace(
+  scope: Scope,
+  platform: Platform,
+  name: string,
+  opts: pulumi.ResourceOptions,
+): NamespaceNeed {
+  const created = namespaceManifests(platform, name).map((namespace) => scope.object(namespace, { retained: true }));
+  return {
+    created,
+    async check() {
+      if (created.length > 0 || (pulumi.runtime.isDryRun() && opts.dependsOn)) return;
+      // Someone who may work in a namespace is not always allowed to read it.
+      if ((await ifReadable(scope.live.get(kinds.Namespace, { name }))) !== undefined) return;
+      const problem = `namespace: "${name}" does not exist. Create it, or set platform.createNamespaces: true.`;
+      await refuseStep(problem, scope.component);
+    },
+  };
+}

@@ -1,0 +1,13 @@
+import { nearest } from "../../components/checks/nearest";
+import { show } from "../../components/base/checks/problems";
+import { CannotRun } from "../../cli/outcome";
+
+/** The tenants that `name` or `namespace/name` stands for. It throws if there are none. */
+export function matchTenants(ids: readonly string[], given: string): string[] {
+  const found = ids.filter((id) => id === given || id.split("/")[1] === given);
+  if (found.length > 0) return found;
+  const guess = ids.length > 0 && nearest(given, given.includes("/") ? [...ids] : ids.map((id) => id.split("/")[1]!));
+  throw new CannotRun(
+    `There is no tenant ${show(given)}. ${guess ? `The nearest is ${guess}.` : "The cluster has none."}`,
+  );
+}

@@ -1,0 +1,78 @@
+/** What `prune` may remove, and why it keeps the rest. */
+import type { Address, LiveObject } from "../../components/live/cluster";
+import { addressText, idOf, lastApplied, lastTakenUp, lastWanted, stackOf } from "../../components/live/objects";
+import { deploymentName, keys } from "../../components/base/kubernetes/names";
+import { some } from "../common/lists";
+import type { Claims } from "./claims";
+import { goldensOf, type LiveGolden } from "./goldens";
+import { type Holdings, ownerOf, type User, Users, userText } from "./users";
+
+export interface Verdict extends Address {
+  /** A template's kind, or `Golden`. */
+  readonly kind: string;
+  /** Why it stays. Without one, it can go. */
+  readonly reason?: string;
+  readonly users: readonly User[];
+  /** What to delete, in this order. */
+  readonly objects: readonly LiveObject[];
+}
+
+function usedBy(users: readonly User[]): string | undefined {
+  if (users.length === 0) return undefined;
+  // Cluster API before v1.11 keeps an empty one for good.
+  const hint = users.every(({ kind }) => kind === "MachineSet")
+    ? " An old MachineSet may be deleted once it is empty."
+    : "";
+  return `It is used by ${some(users.map(userText), 5)}.${hint}`;
+}
+
+const notOurs = (object: LiveObject) =>
+  stackOf(object) ? undefined : `It belongs to ${ownerOf(object) ?? "something else"}, and not to talos-fleet.`;
+
+/**
+ * An update writes a pool's templates and then its MachineDeployment. If it stops in between, state holds a template
+ * that nothing names yet, and the next update will not make it again. So age proves nothing, and order does.
+ */
+function mayBeAwaited(template: LiveObject, deployment: LiveObject | undefined): boolean {
+  // Cluster API makes the Cluster an owner of each template that a pool has named.
+  const wasNamed = template.metadata.ownerReferences?.some(({ kind }) => kind === "Cluster");
+  if (!deployment) return !wasNamed || lastTakenUp(template) !== undefined;
+  return stackOf(deployment) !== stackOf(template) || lastWanted(template) >= (lastApplied(deployment) ?? 0);
+}
+
+function awaitedBy(pool: string, template: LiveObject, deployment: LiveObject | undefined, claims: Claims) {
+  const standing = claims.onTemplate(template);
+  if (standing === "held")
+    return `The state of ${stackOf(template)} holds it for ${pool}. Run \`up\`, or let it finish.`;
+  if (standing === "released" || !mayBeAwaited(template, deployment)) return undefined;
+  return (
+    `An update that is running, or that stopped part-way, may be about to give it to ${pool}. ` +
+    `Let \`up\` finish in ${stackOf(template)}, and run prune with that --stack.`
+  );
+}
+
+export function judgeTemplates(holdings: Holdings, claims: Claims): Verdict[] {
+  const all = new Users(holdings);
+  const deployments = new Map(holdings.deployments.map((deployment) => [idOf(deployment), deployment]));
+  return holdings.templates.map((template) => {
+    const { namespace = "", name, labels = {} } = template.metadata;
+    const pool = deploymentName({ namespace, name: labels[keys.tenant] ?? "" }, labels[keys.pool] ?? "");
+    const users = all.ofTemplate(template);
+    const deployment = deployments.get(addressText({ namespace, name: pool }));
+    const reason = usedBy(users) ?? notOurs(template) ?? awaitedBy(pool, template, deployment, claims);
+    return { kind: template.kind, namespace, name, reason, users, objects: [template] };
+  });
+}
+
+/** The grant goes last: if it is all that a killed run leaves, the next run still finds it. */
+const objectsOf = ({ volume, grant }: LiveGolden) => [...(volume ? [volume] : []), ...grant];
+
+export function judgeGoldens(holdings: Holdings, claims: Claims): Verdict[] {
+  return goldensOf(holdings, new Users(holdings)).flatMap((golden) => {
+    const { namespace, name, users } = golden;
+    const objects = objectsOf(golden);
+    if (!objects[0]) return [];
+    const reason = usedBy(users) ?? notOurs(objects[0]) ?? claims.onGolden(golden);
+    return [{ kind: "Golden", namespace, name, reason, users, objects }];
+  });
+}

@@ -1,0 +1,81 @@
+/** What a rotation restarts and rolls. */
+import type { Tenant } from "../../components/model/tenant/resolve";
+import { deploymentName, tenantId } from "../../components/base/kubernetes/names";
+import { bullets } from "../../cli/change/command";
+import { counted } from "../../cli/outcome";
+import type { Workers } from "./progress";
+import type { Rotation } from "./rotation";
+
+/** A rotation, as `--json` prints it. */
+export interface RotationReport extends Rotation {
+  readonly tenant: string;
+  readonly resumed: boolean;
+  readonly restarts: readonly string[];
+  readonly rolls: readonly { readonly pool: string; readonly workers: readonly string[] }[];
+  readonly steps: readonly string[];
+  readonly warnings: readonly string[];
+}
+
+function stepsOf({ token, generation, revokeNow }: Rotation): string[] {
+  if (token === "talos-token") {
+    return [
+      `Make generation ${generation}. The signer accepts one token, so the old one stops working as it restarts.`,
+      "Wait for the roll. Until it is replaced, an old worker runs on but cannot get a new Talos API certificate.",
+    ];
+  }
+  if (!revokeNow) {
+    return [
+      `Add generation ${generation} beside the old token, which stays valid.`,
+      "Wait until every worker has been replaced by one with the new token.",
+      "Revoke the old token, and wait until that has reached the tenant's API server.",
+    ];
+  }
+  return [
+    `Add generation ${generation} and revoke every earlier one together. Workers that have joined run on, and one that is still joining fails and is replaced.`,
+    "Wait until that has reached the tenant's API server. The roll goes on afterwards.",
+  ];
+}
+
+/** @param pending The tenant's other changes that have not been applied. */
+export function effectsOf(
+  { controlPlane: { cluster, settings }, pools }: Tenant,
+  { rotation, resumed }: { rotation: Rotation; resumed: boolean },
+  running: readonly Workers[],
+  pending: readonly string[],
+): RotationReport {
+  const own = new Map(pools.map(({ name }) => [deploymentName(cluster, name), name]));
+  const orderly = rotation.token === "bootstrap-token" && !rotation.revokeNow;
+  const foreign = running.map(({ deployment }) => deployment.metadata.name).filter((name) => !own.has(name));
+  return {
+    tenant: tenantId(cluster),
+    ...rotation,
+    resumed,
+    restarts:
+      rotation.token === "talos-token" ? [`the control plane's ${counted(settings.controlPlane.replicas, "pod")}`] : [],
+    rolls: running.flatMap(({ deployment, machines }) => {
+      const pool = own.get(deployment.metadata.name);
+      return pool ? [{ pool, workers: machines.map(({ metadata }) => metadata.name) }] : [];
+    }),
+    steps: stepsOf(rotation),
+    warnings: [
+      ...foreign.map(
+        (name) =>
+          `MachineDeployment ${name} is not in this fleet. Until its owner moves it to the new token, ` +
+          (orderly ? "the old one is not revoked." : "its new workers cannot join."),
+      ),
+      ...(pending.length > 0 ? [`These pending changes to the tenant are applied too: ${pending.join(", ")}.`] : []),
+    ],
+  };
+}
+
+export function describeRotation(report: RotationReport): string {
+  const { tenant, token, generation, resumed, restarts, rolls, steps, warnings } = report;
+  const rolled = rolls.map(({ pool, workers }) => `pool ${pool}, which has ${counted(workers.length, "worker")}`);
+  return [
+    `${resumed ? "Finishing the rotation of" : "Rotating"} the ${token} of ${tenant} to generation ${generation}.`,
+    ...bullets("Restarts:", restarts.length > 0 ? restarts : ["nothing"]),
+    ...bullets("Rolls:", rolled.length > 0 ? rolled : ["nothing"]),
+    ...bullets("Steps:", steps),
+    ...bullets("Warnings:", warnings),
+  ].join("\n");
+}

@@ -1,0 +1,47 @@
+/** Decides what a rotation does. Tokens follow the generations in the fleet, so it comes down to numbers. */
+import * as z from "zod";
+import type { TokenGenerations } from "../../components/model/cluster/schema";
+
+export const tokenKinds = ["bootstrap-token", "talos-token"] as const;
+export type TokenKind = (typeof tokenKinds)[number];
+
+const rotationSchema = z.object({
+  token: z.enum(tokenKinds),
+  /** The generation that it makes. */
+  generation: z.int().min(2),
+  /** Whether earlier bootstrap tokens are revoked without waiting for the workers. */
+  revokeNow: z.boolean(),
+});
+
+export type Rotation = z.output<typeof rotationSchema>;
+
+/** On the Cluster while a rotation is under way, so that running the command again finishes it and starts no other. */
+export const underWayKey = (token: TokenKind): string => `talos-fleet/rotating-${token}`;
+
+export function parseRotation(text: string | undefined): Rotation | undefined {
+  try {
+    return rotationSchema.parse(JSON.parse(text ?? ""));
+  } catch {
+    return undefined;
+  }
+}
+
+export function nextRotation(
+  { token, revokeNow }: Omit<Rotation, "generation">,
+  tokens: TokenGenerations,
+  underWay: Rotation | undefined,
+): { rotation: Rotation; resumed: boolean } {
+  const current = token === "talos-token" ? tokens.talosGeneration : tokens.bootstrapGeneration;
+  const halfDone = token === "bootstrap-token" && tokens.oldestValidBootstrapGeneration < current;
+  const byHand = halfDone ? { token, generation: current, revokeNow: false } : undefined;
+  const open = underWay && underWay.generation >= current ? underWay : byHand;
+  // The leak may be of the very token that an orderly rotation is moving to.
+  if (open && (open.revokeNow || !revokeNow)) return { rotation: open, resumed: true };
+  return { rotation: { token, generation: Math.max(current, open?.generation ?? 0) + 1, revokeNow }, resumed: false };
+}
+
+/** The edit that brings the new token in. */
+export function introduction({ token, generation, revokeNow }: Rotation): Partial<TokenGenerations> {
+  if (token === "talos-token") return { talosGeneration: generation };
+  return { bootstrapGeneration: generation, ...(revokeNow && { oldestValidBootstrapGeneration: generation }) };
+}

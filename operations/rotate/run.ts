@@ -1,0 +1,116 @@
+import type { Cluster } from "../../components/model/cluster/cluster";
+import type { TokenGenerations } from "../../components/model/cluster/schema";
+import { poll } from "../../components/live/cluster";
+import { ifReadable, unreadable } from "../../components/live/errors";
+import { tenantManifests } from "../../components/model/tenant/manifests";
+import { canonicalJson } from "../../components/base/values/canonical";
+import type { ClusterRef } from "../../components/base/kubernetes/manifest";
+import { tenantId } from "../../components/base/kubernetes/names";
+import { say } from "../../cli/change/command";
+import { Draft, Refused } from "../change/draft";
+import { apply, preview, readStashes } from "../change/stack";
+import { CannotRun } from "../../cli/outcome";
+import { resourceName } from "../pulumi/events";
+import type { StackTarget } from "../pulumi/target";
+import { effectsOf, type RotationReport } from "./effects";
+import { readWorkers, stragglers, undelivered } from "./progress";
+import { introduction, nextRotation, parseRotation, type Rotation, underWayKey } from "./rotation";
+
+export interface Prepared {
+  readonly cluster: Cluster;
+  readonly report: RotationReport;
+  /** The fleet as the operator was told of it, with the new token's edit. It is never saved. */
+  readonly announced: Draft;
+  /** Whether an earlier run has applied the new token. */
+  readonly introduced: boolean;
+}
+
+/** Reads only. */
+export async function prepareRotation(
+  target: StackTarget,
+  draft: Draft,
+  ref: ClusterRef,
+  wanted: Omit<Rotation, "generation">,
+): Promise<Prepared> {
+  const id = tenantId(ref);
+  const tenant = draft.tenant(ref);
+  if (!tenant) throw new CannotRun(`The fleet ${target.fleetPath} has no tenant ${id}.`);
+  const { cluster } = tenant.controlPlane;
+  const found = await target.live.get(cluster.platform.clusterApi.kinds.Cluster, cluster);
+  if (!found) throw new Refused([`${id} does not run yet, so it has no tokens. Run talos-fleet up first.`]);
+  if (!(await readStashes(target, [ref])).has(`${id}/cluster-id`)) {
+    throw new Refused([`Stack ${target.stack} does not know ${id}. Run talos-fleet adopt ${id} first.`]);
+  }
+
+  const next = nextRotation(
+    wanted,
+    cluster.tokens,
+    parseRotation(found.metadata.annotations?.[underWayKey(wanted.token)]),
+  );
+  // Shows now, before anything has begun, whether the file can take the edit.
+  draft.set(ref, ["tokens"], introduction(next.rotation));
+  draft.tenant(ref);
+  // Files that lack the edit of an earlier run are older than the stack, which refuses them.
+  const behind = next.resumed && draft.changes.length > 0;
+  const steps = behind ? [] : await preview(target, { tenants: [ref] });
+  const pending = [...new Set(steps.map(({ urn }) => resourceName(urn)))].filter((name) => name.startsWith(id));
+  if (pending.length > 0 && !wanted.revokeNow && !next.resumed) {
+    throw new Refused([`${id} has changes that are not applied: ${pending.join(", ")}. Apply or undo them first.`]);
+  }
+  const report = effectsOf(tenant, next, await readWorkers(target.live, cluster), pending);
+  return { cluster, report, announced: draft, introduced: next.resumed && !behind && pending.length === 0 };
+}
+
+/** @param look What is still awaited. */
+async function waitFor(seconds: number, look: () => Promise<string[]>): Promise<void> {
+  let said = "";
+  const done = await poll(seconds, async () => {
+    const found = await ifReadable(look());
+    const awaited = found === unreadable ? "the management cluster cannot be read" : found.join(", and ");
+    if (awaited && awaited !== said) say(`Waiting: ${(said = awaited)}.`);
+    return awaited ? undefined : true;
+  });
+  if (done) return;
+  throw new Refused([
+    `The rotation is not finished: ${said}. See talos-fleet status, and run this command again to go on.`,
+  ]);
+}
+
+/** Edits the fleet and applies the tenant, unless that would apply something which nobody was told of. */
+async function declare(target: StackTarget, { cluster, announced }: Prepared, tokens: Partial<TokenGenerations>) {
+  // Read anew each time, since a roll leaves people time to edit the files or to switch branches.
+  const draft = new Draft(target.fleetPath);
+  const id = tenantId(cluster);
+  if (!draft.tenant(cluster)) throw new Refused([`${id} has left the fleet. Put it back, and run again.`]);
+  const [now, before] = [draft, announced].map((fleet) => {
+    fleet.set(cluster, ["tokens"], tokens);
+    return canonicalJson(tenantManifests(fleet.tenant(cluster)!));
+  });
+  if (now !== before) {
+    throw new Refused([`${id} was edited during the rotation. Run this command again to see the edit and to go on.`]);
+  }
+  draft.save();
+  const edits = Object.entries(tokens).map(([key, value]) => `tokens.${key}: ${value}`);
+  say(`Applying ${edits.join(", ")}.`);
+  await apply(target, { tenants: [cluster] });
+}
+
+/** @param seconds The bound on each wait. */
+export async function rotate(target: StackTarget, prepared: Prepared, seconds: number): Promise<void> {
+  const { live } = target;
+  const { cluster, report, introduced } = prepared;
+  const { token, generation, revokeNow } = report;
+  const mark = (value: string | null) =>
+    live.patch(cluster.platform.clusterApi.kinds.Cluster, cluster, {
+      metadata: { annotations: { [underWayKey(token)]: value } },
+    });
+
+  await mark(JSON.stringify({ token, generation, revokeNow }));
+  if (!introduced) await declare(target, prepared, introduction(report));
+  if (!revokeNow) await waitFor(seconds, () => stragglers(live, cluster, token));
+  if (token === "bootstrap-token") {
+    if (!revokeNow) await declare(target, prepared, { oldestValidBootstrapGeneration: generation });
+    await waitFor(seconds, () => undelivered(live, cluster));
+  }
+  await mark(null);
+}

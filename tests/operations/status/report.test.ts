@@ -1,0 +1,315 @@
+import assert from "node:assert/strict";
+import { Clock } from "../../../operations/status/diagnosis";
+import { describeFleet } from "../../../operations/status/report";
+import { takeSnapshot } from "../../../cli/status/snapshot";
+import { statusText } from "../../../cli/status/text";
+import { renderFleet } from "../../../components/model/fleet/render";
+import { joinPlaceholders } from "../../../components/model/identity/join";
+import { Inventory } from "../../../components/live/inventory";
+import { tenantManifests } from "../../../components/model/tenant/manifests";
+import { issue } from "../../../sandbox/certificates";
+import { goldenNamed, poolFleet, resolved } from "../../support/fleets";
+import { applied, MemoryCluster, minutesAgo, now } from "../../support/memory-cluster";
+
+const fleet = resolved(poolFleet({ minReplicas: 1, maxReplicas: 3 }, { catalog: {} }));
+const { tenant } = fleet.tenants[0];
+const tokens = {
+  token: "talos1.aaaaaaaaaaaaaaaa",
+  bootstrapToken: "joins1.bbbbbbbbbbbbbbbb",
+  clusterId: "c".repeat(32),
+  clusterSecret: "d".repeat(32),
+};
+const base64 = (text) => Buffer.from(text).toString("base64");
+const inDays = (days) => minutesAgo(-days * 1440);
+const holds = (type, status = "True", more = {}) => ({ conditions: [{ type, status, ...more }] });
+const counts = (n) => ({ replicas: n, readyReplicas: n, updatedReplicas: n, availableReplicas: n });
+const worker = "acme-md0-abcde";
+
+/** One tenant with one ready worker, in the shapes of Cluster API's v1beta1. */
+function healthyCluster(join = {}) {
+  const catalog = renderFleet({ ...fleet, tenants: [] });
+  const own = tenantManifests(tenant, tokens, { ...joinPlaceholders, ...join });
+  const cluster = new MemoryCluster([...catalog, ...own].map((object) => applied(object)));
+  const { version } = cluster.find("KamajiControlPlane").spec;
+  cluster.merge("KamajiControlPlane", "", { status: { ready: true, initialized: true, version } });
+  cluster.merge("DataVolume", "", { status: { phase: "Succeeded" } });
+  cluster.merge("MachineDeployment", "", { spec: { replicas: 1 }, status: counts(1) });
+  for (const name of ["ca", "tls-cert"]) {
+    cluster.merge("Certificate", `talos-${name}`, {
+      status: { ...holds("Ready"), notAfter: inDays(300), revision: 1 },
+    });
+  }
+  cluster.add("DataStore", "tenant-root", { status: { ready: true } });
+  cluster.add("TenantControlPlane", "tenant-acme/acme");
+  cluster.add("ClusterResourceSetBinding", "tenant-acme/acme", {
+    spec: { bindings: [{ resources: [{ name: "acme-bootstrap-tokens", applied: true }] }] },
+  });
+  cluster.add("KubevirtMachine", `tenant-acme/${worker}`, cluster.find("KubevirtMachineTemplate").spec.template);
+  cluster.add("Machine", `tenant-acme/${worker}`, {
+    metadata: { labels: { "cluster.x-k8s.io/deployment-name": "acme-md0" } },
+    spec: {
+      clusterName: "acme",
+      bootstrap: { dataSecretName: "data" },
+      infrastructureRef: { kind: "KubevirtMachine", name: worker },
+    },
+    status: { infrastructureReady: true, nodeRef: { name: worker }, ...holds("NodeHealthy") },
+  });
+  return cluster;
+}
+
+describe("status", () => {
+  let cluster;
+  beforeEach(() => (cluster = healthyCluster()));
+
+  const look = async (request = { declared: [tenant] }) =>
+    describeFleet(await takeSnapshot(new Inventory(cluster), new Clock(now, 600)), request);
+  const problems = async () =>
+    (await look()).problems.map(
+      ({ severity, link, pool, message, remedy }) =>
+        `${severity} ${link}${pool ? ` of ${pool}` : ""}: ${message} ${remedy}`,
+    );
+
+  const machineIs = (status) => (cluster.find("Machine").status = status);
+  const edit = (kind, name, manager, fieldsV1, more = {}) =>
+    cluster.find(kind, name).metadata.managedFields.push({ manager, operation: "Update", fieldsV1, ...more });
+  const addDisk = (status) => {
+    const [{ metadata }] = cluster.find("KubevirtMachine").spec.virtualMachineTemplate.spec.dataVolumeTemplates;
+    cluster.add("DataVolume", `tenant-acme/${worker}-${metadata.name}`, { status });
+  };
+
+  it("shows a healthy tenant's versions, workers and bounds, and no problem", async () => {
+    const status = await look();
+    assert.deepEqual([status.problems, status.unchecked], [[], []]);
+    assert.match(
+      statusText(status),
+      /^tenant-acme\/acme +v1\.\d+\.\d+ +1\/1 +ok\n {2}md0 +v1\.\S+ +v1\.13\.6 +1\/1 +1-3 +complete +ok$/m,
+    );
+  });
+
+  const cases = {
+    "a golden deleted under a healthy pool": [
+      () => cluster.drop("DataVolume"),
+      /^error golden of md0: .*does not exist/,
+    ],
+    "a revoked right to clone": [
+      () => {
+        machineIs({});
+        cluster.mayClone = false;
+      },
+      /^error clone of md0: VMs in tenant-acme may not clone/,
+    ],
+    "a golden larger than the disk": [
+      () => {
+        machineIs({});
+        cluster.add("PersistentVolumeClaim", `cozy-public/${goldenNamed()}`, {
+          status: { capacity: { storage: "30Gi" } },
+        });
+      },
+      /^error clone of md0: .*Raise diskSize to at least 30Gi/,
+    ],
+    "a clone that does not end": [
+      () => {
+        machineIs({});
+        addDisk({ phase: "CloneScheduled", ...holds("Bound", "False", { message: "No space\nleft" }) });
+      },
+      /^error clone of md0: .*\(CloneScheduled\): No space left\./,
+    ],
+    "a control plane without its DataStore": [
+      () => {
+        cluster.merge("KamajiControlPlane", "", { status: { ready: false } });
+        cluster.drop("DataStore");
+      },
+      /^error control-plane: .*DataStore tenant-root does not exist/,
+    ],
+    "a version that Kamaji refused": [
+      () =>
+        cluster.merge("KamajiControlPlane", "", {
+          status: { version: "v1.33.1", ...holds("TenantControlPlaneCreated", "False") },
+        }),
+      /^error control-plane: Kamaji refused.*set version back to v1.33.1/,
+    ],
+    "a control plane that is down, once, and not for each worker that it takes along": [
+      () => {
+        cluster.merge("KamajiControlPlane", "", { status: { ready: false } });
+        cluster.merge("Machine", "", { status: holds("NodeHealthy", "Unknown") });
+      },
+      /^error control-plane: The control plane is no longer ready/,
+    ],
+    "a token that has not reached the tenant": [
+      () => cluster.drop("ClusterResourceSetBinding"),
+      /^error token: .*not reached/,
+    ],
+    "a wrong Talos token": [
+      () => cluster.merge("Secret", "talos-secrets", { data: { token: base64("others.zzzzzzzzzzzzzzzz") } }),
+      /^error token of md0: .*Talos token/,
+    ],
+    "a revoked bootstrap token": [
+      () => {
+        const { data } = cluster.find("Secret", "bootstrap-tokens");
+        data["objects.yaml"] = base64(
+          Buffer.from(data["objects.yaml"], "base64").toString().replaceAll("true", "false"),
+        );
+      },
+      /^error token of md0: .*revoked/,
+    ],
+    "a deleted template": [
+      () => cluster.drop("TalosConfigTemplate"),
+      /^error machine of md0: TalosConfigTemplate .*does not exist/,
+    ],
+    "a config that the bootstrap provider refused, without quoting it": [
+      () => {
+        machineIs({});
+        cluster.find("Machine").spec.bootstrap = { configRef: { kind: "TalosConfig", name: worker } };
+        const failure = { reason: "DataSecretGenerationFailed", message: `unknown keys\ntoken: ${tokens.token}` };
+        cluster.add("TalosConfig", `tenant-acme/${worker}`, { status: holds("DataSecretAvailable", "False", failure) });
+      },
+      /^error machine of md0: .*refused the config of acme-md0-abcde: unknown keys\. /,
+    ],
+    "a VM that does not join": [
+      () => machineIs({ infrastructureReady: true }),
+      /^error node of md0: .*has no Node.*50001/,
+    ],
+    "a VM that dials an old address": [
+      () => {
+        machineIs({ infrastructureReady: true });
+        cluster.add("Service", "tenant-acme/acme", { spec: { clusterIP: "10.96.0.99" } });
+      },
+      /^error control-plane of md0: .*no longer the API's address.*credentialsGeneration/,
+    ],
+    "a VM that does not join, before the health check replaces it": [
+      () =>
+        machineIs({
+          infrastructureReady: true,
+          ...holds("InfrastructureReady", "True", { lastTransitionTime: minutesAgo(6) }),
+        }),
+      /^error node of md0/,
+    ],
+    "an old pool that was scaled just now as waiting": [
+      () => {
+        cluster.merge("MachineDeployment", "", { spec: { replicas: 2 } });
+        edit(
+          "MachineDeployment",
+          "",
+          "cluster-autoscaler",
+          { "f:spec": { "f:replicas": {} } },
+          { time: minutesAgo(1) },
+        );
+      },
+      /^waiting machine of md0: The pool is scaling/,
+    ],
+    "a pool that stands still below its size": [
+      () => cluster.merge("MachineDeployment", "", { spec: { replicas: 2 } }),
+      /^error machine of md0: The pool is scaling, with 1 of 2 workers/,
+    ],
+    "a young Machine as waiting": [
+      () => {
+        machineIs({});
+        cluster.merge("Machine", "", { metadata: { creationTimestamp: minutesAgo(9) } });
+      },
+      /^waiting machine of md0/,
+    ],
+    "a drain, with the pod that holds it": [
+      () =>
+        cluster.merge("Machine", "", {
+          metadata: { deletionTimestamp: minutesAgo(11) },
+          status: holds("DrainingSucceeded", "False", { message: "* Pod default/db: cannot evict" }),
+        }),
+      /^error drain of md0: .*: Pod default\/db: cannot evict\. .*PodDisruptionBudget/,
+    ],
+    "a certificate that was not renewed in time": [
+      () => cluster.merge("Certificate", "tls-cert", { status: { notAfter: inDays(10) } }),
+      /^warning certificate: .*acme-talos-tls-cert expires on 2045-01-11/,
+    ],
+    "an expired certificate": [
+      () => cluster.merge("Certificate", "talos-ca", { status: { notAfter: inDays(-1) } }),
+      /^error certificate: .*expired on 2044-12-31/,
+    ],
+    "an addon that failed, and not one that waits for it": [
+      () => {
+        cluster.merge("HelmRelease", "cilium", { status: holds("Ready", "False", { reason: "DependencyNotReady" }) });
+        cluster.merge("HelmRelease", "coredns", { status: holds("Ready", "False", { reason: "InstallFailed" }) });
+      },
+      /^error addon: HelmRelease tenant-acme\/acme-coredns/,
+    ],
+    "a health check deleted by hand": [
+      () => cluster.drop("MachineHealthCheck"),
+      /^warning not-applied: .*MachineHealthCheck tenant-acme\/acme-md0/,
+    ],
+    "a pool that is only in the files": [() => cluster.drop("MachineDeployment"), /^warning not-applied of md0/],
+    "a field set by hand": [
+      () => edit("KamajiControlPlane", "", "kubectl-edit", { "f:spec": { "f:replicas": {} } }),
+      /^warning hand-edit: KamajiControlPlane .*kubectl-edit set spec.replicas/,
+    ],
+    "an edit outside the tenant's namespace": [
+      () => edit("RoleBinding", "tenant-acme.acme-kccm", "kubectl-edit", { "f:subjects": {} }),
+      /^warning hand-edit: RoleBinding kube-system\/tenant-acme.acme-kccm/,
+    ],
+    "a pool scaled outside its bounds": [
+      () => cluster.merge("MachineDeployment", "", { spec: { replicas: 4 }, status: counts(4) }),
+      /^warning hand-edit of md0: .*scaled to 4, outside its bounds of 1 to 3/,
+    ],
+  };
+  for (const [title, [spoil, expected]] of Object.entries(cases)) {
+    it(`names ${title}`, async () => {
+      spoil();
+      const found = await problems();
+      assert.equal(found.length, 1, found.join("\n"));
+      assert.match(found[0], expected);
+      assert.doesNotMatch(found[0], /([abcdz])\1{15}/);
+      assert.deepEqual(
+        (await look()).tenants.map((it) => it.tenant),
+        ["tenant-acme/acme"],
+      );
+    });
+  }
+
+  it("names the earliest of several broken links", async () => {
+    machineIs({});
+    cluster.drop("DataVolume");
+    cluster.merge("KamajiControlPlane", "", { status: { ready: false } });
+    const [{ link, pools }] = (await look()).tenants;
+    assert.deepEqual([link, pools[0].link], ["golden", "golden"]);
+  });
+
+  it("warns of the workers' copy of a CA 90 days ahead, and tells a CA with a new key", async () => {
+    const seconds = Math.round((Date.parse(inDays(60)) - Date.now()) / 1000);
+    const [given, renewed] = await Promise.all([1, 2].map(() => issue({ commonName: "talos", isCA: true, seconds })));
+    cluster = healthyCluster({ talosCa: base64(given.cert) });
+    assert.match((await problems()).join(), /^warning certificate of md0: The workers' copy of the Talos CA expires/);
+    machineIs({ infrastructureReady: true });
+    cluster.add("Secret", "tenant-acme/acme-talos-ca", { data: { "tls.crt": base64(renewed.cert) } });
+    assert.match((await problems())[0], /^error certificate of md0: The Talos CA has a new key/);
+  });
+
+  it("takes neither scaling, controllers nor a stranger's label for an edit", async () => {
+    edit("MachineDeployment", "", "kubectl", { "f:spec": { "f:replicas": {} } }, { subresource: "scale" });
+    edit("MachineDeployment", "", "kubectl-label", { "f:metadata": { "f:labels": { "f:team": {} } } });
+    edit("Cluster", "", "manager", { "f:spec": { "f:controlPlaneEndpoint": {} } });
+    assert.deepEqual(await problems(), []);
+  });
+
+  it("shows how far a roll is", async () => {
+    cluster.merge("MachineDeployment", "", { spec: { replicas: 3 }, status: { ...counts(4), updatedReplicas: 1 } });
+    assert.match(statusText(await look()), /md0 .* 1\/3 new, 3 old/);
+  });
+
+  it("does not take what it may not read for missing", async () => {
+    cluster.forbidden = ["Secret", "TalosConfigTemplate", "HelmRelease"];
+    const { problems, unchecked } = await look();
+    assert.deepEqual([problems, unchecked.map(({ what }) => what).sort()], [[], cluster.forbidden.toSorted()]);
+    cluster.forbidden = ["Machine"];
+    await assert.rejects(look(), /machines is forbidden/);
+  });
+
+  it("makes no more requests for a hundred healthy tenants than for one", async () => {
+    await look({});
+    const forOne = cluster.requests.splice(0).length;
+    const own = JSON.stringify(cluster.objects.filter(({ metadata }) => metadata.namespace === "tenant-acme"));
+    for (let i = 1; i < 100; i++) cluster.objects.push(...JSON.parse(own.replaceAll("tenant-acme", `tenant-${i}`)));
+    assert.match(statusText(await look({})), /100 of 100 tenants ok/);
+    assert.equal(cluster.requests.length, forOne);
+  });
+
+  it("refuses a tenant that it does not know, with the nearest", () =>
+    assert.rejects(look({ only: ["acne"] }), /The nearest is acme/));
+});
