@@ -1,79 +1,63 @@
 /** The one module that talks to the management cluster without going through Pulumi's provider. */
-import * as http from "node:http";
-import * as https from "node:https";
-import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Data, dig, digList, digText } from "../base/values/data";
-import type { Kind, Labels, Manifest, Metadata } from "../base/kubernetes/manifest";
-import { type Connection, loadCredentials } from "./credentials";
+import type { Status } from "kubernetes-types/meta/v1";
+import type { Labels } from "../base/kubernetes/common";
+import type { Kind, TypeMeta } from "../base/kubernetes/kind";
+import type { Address, ListOptions, Live, LiveObject, MergePatch, Reader } from "../base/kubernetes/live-object";
+import type { Manifest } from "../base/kubernetes/manifest";
+import type { Connection } from "./credentials";
 import { ClusterError } from "./errors";
-import type { Credentials } from "./plain-kubeconfig";
+import { requireLeases } from "./held-leases";
+import { type ApiRequest, json, KubeconfigTransport, type Transport } from "./transport";
 
-export interface LiveObject extends Manifest {
-  readonly metadata: Metadata & {
-    readonly uid: string;
-    readonly resourceVersion: string;
-    readonly generation?: number;
-    readonly creationTimestamp: string;
-    readonly deletionTimestamp?: string;
-    readonly finalizers?: string[];
-    readonly ownerReferences?: { readonly kind: string; readonly name: string }[];
-    readonly managedFields?: ManagedFields[];
-  };
+export interface ClientOptions {
+  /** How messages name the cluster. @default "The management cluster" */
+  readonly title?: string;
+  /** How long one attempt at a request may take. @default 20 */
+  readonly timeoutSeconds?: number;
 }
 
-/** The fields that one writer last set. */
-export interface ManagedFields {
-  readonly manager?: string;
-  readonly operation?: "Apply" | "Update";
-  readonly subresource?: string;
-  readonly time?: string;
-  readonly fieldsV1?: Data;
-}
-
-export interface ListOptions {
-  readonly namespace?: string;
-  readonly labelSelector?: string;
-  /** Leaves everything but `metadata` in the cluster, which keeps secrets there and the answer small. */
-  readonly metadataOnly?: boolean;
-}
-
-/** Where an object is. Cluster-wide kinds have no namespace. */
-export interface Address {
-  readonly name: string;
-  readonly namespace?: string;
-}
-
-const timeoutMs = 20_000;
 const attempts = 3;
 const pageSize = 500;
-const json = "application/json";
 
-/** The field manager of what this client writes. Pulumi applies as `talos-fleet`. */
-export const clientName = "talos-fleet-client";
+interface Page {
+  readonly items?: readonly object[] | null;
+  readonly metadata?: { readonly continue?: string };
+}
 
-export const pluralOf = ({ kind }: Kind): string => `${kind.toLowerCase().replace(/s$/, "se").replace(/y$/, "ie")}s`;
+export const pluralOf = ({ kind }: TypeMeta): string =>
+  kind === "NetworkAttachmentDefinition"
+    ? "network-attachment-definitions"
+    : `${kind.toLowerCase().replace(/s$/, "se").replace(/y$/, "ie")}s`;
 
-function pathOf(kind: Kind, namespace?: string, name?: string): string {
+function pathOf(kind: TypeMeta, namespace?: string, name?: string): string {
   const { apiVersion } = kind;
   const steps = [...(namespace ? ["namespaces", namespace] : []), pluralOf(kind), ...(name ? [name] : [])];
   return `/${apiVersion.includes("/") ? "apis" : "api"}/${apiVersion}/${steps.map(encodeURIComponent).join("/")}`;
 }
 
-export class LiveCluster {
-  private config?: Promise<Credentials>;
-  private readonly agent = new https.Agent({ keepAlive: true, maxSockets: 16 });
+export class LiveCluster implements Reader {
+  private readonly transport: Transport;
 
-  /** Nothing is loaded or dialled until the first request. */
-  constructor(private readonly connection: () => Connection | Promise<Connection>) {}
+  /** @param source A transport, or a function that says which kubeconfig and context to dial at the first request. */
+  constructor(
+    source: Transport | (() => Connection | Promise<Connection>),
+    private readonly options: ClientOptions = {},
+  ) {
+    this.transport = typeof source === "function" ? new KubeconfigTransport(source, options.timeoutSeconds) : source;
+  }
+
+  private get title(): string {
+    return this.options.title ?? "The management cluster";
+  }
 
   /** Undefined if there is no such object, or no such kind. */
-  async get(kind: Kind, { namespace, name }: Address): Promise<LiveObject | undefined> {
-    return (await this.request("GET", pathOf(kind, namespace, name))) as LiveObject | undefined;
+  async get<K extends Kind>(kind: K, { namespace, name }: Address): Promise<Live<K> | undefined> {
+    return (await this.request("GET", pathOf(kind, namespace, name))) as Live<K> | undefined;
   }
 
   /** Without a namespace, from all. Empty if there is no such kind. */
-  async list(kind: Kind, namespace?: string, labels: Labels = {}): Promise<LiveObject[]> {
+  async list<K extends Kind>(kind: K, namespace?: string, labels: Labels = {}): Promise<Live<K>[]> {
     const labelSelector = Object.entries(labels)
       .map((label) => label.join("="))
       .join(",");
@@ -81,30 +65,44 @@ export class LiveCluster {
   }
 
   /** Undefined if there is no such kind. */
-  async listIfServed(kind: Kind, options: ListOptions = {}): Promise<LiveObject[] | undefined> {
+  async listIfServed<K extends Kind>(kind: K, options: ListOptions = {}): Promise<Live<K>[] | undefined> {
     const { namespace, labelSelector = "", metadataOnly } = options;
     const accept = metadataOnly ? `${json};as=PartialObjectMetadataList;g=meta.k8s.io;v=v1` : json;
     const { apiVersion, kind: name } = kind;
-    const items: LiveObject[] = [];
+    const items: Live<K>[] = [];
     let next = "";
     do {
       const query = new URLSearchParams({ labelSelector, limit: String(pageSize), continue: next }).toString();
-      const page = await this.request("GET", `${pathOf(kind, namespace)}?${query}`, undefined, accept);
+      const path = `${pathOf(kind, namespace)}?${query}`;
+      const page = (await this.request("GET", path, undefined, accept)) as Page | undefined;
       if (page === undefined && !next) return undefined;
-      if (dig(page, "items") === undefined) throw new ClusterError(`The list of ${pluralOf(kind)} is incomplete.`);
-      for (const item of digList(page, "items")) items.push({ ...(item as LiveObject), apiVersion, kind: name });
-      next = digText(page, "metadata", "continue") ?? "";
+      if (page?.items === undefined) throw new ClusterError(`The list of ${pluralOf(kind)} is incomplete.`);
+      for (const item of page.items ?? []) items.push({ ...(item as Live<K>), apiVersion, kind: name });
+      next = page.metadata?.continue ?? "";
     } while (next);
     return items;
   }
 
+  /** @throws ClusterError with status 409 if the object exists. */
+  async create(object: Manifest): Promise<LiveObject> {
+    const { namespace } = object.metadata;
+    const created = await this.request("POST", pathOf(object, namespace), object);
+    if (created) return created as LiveObject;
+    throw new ClusterError(`${this.title} has no namespace ${namespace}, or no kind ${object.kind}.`, 404);
+  }
+
   /** A merge patch. An object that is gone is left so. */
-  async patch(kind: Kind, { namespace, name }: Address, patch: Data, subresource?: string): Promise<void> {
+  async patch<Target extends TypeMeta, Given>(
+    kind: Target,
+    { namespace, name }: Address,
+    patch: MergePatch<Given, Target>,
+    subresource?: string,
+  ): Promise<void> {
     await this.request("PATCH", `${pathOf(kind, namespace, name)}${subresource ? `/${subresource}` : ""}`, patch);
   }
 
   /** Starts the deletion, and does not wait for finalizers. */
-  async delete(kind: Kind, { namespace, name }: Address): Promise<void> {
+  async delete(kind: TypeMeta, { namespace, name }: Address): Promise<void> {
     await this.request("DELETE", pathOf(kind, namespace, name), { propagationPolicy: "Background" });
   }
 
@@ -121,60 +119,49 @@ export class LiveCluster {
     }
   }
 
-  /** The parsed answer, or undefined for 404. */
-  async request(
-    method: "GET" | "POST" | "PATCH" | "DELETE",
-    path: string,
-    body?: Data,
-    accept = json,
-  ): Promise<unknown> {
-    const config = await (this.config ??= Promise.resolve(this.connection()).then(loadCredentials));
-    for (let attempt = 1; ; attempt++) {
-      const answer = await this.send(config, method, path, accept, body).catch((error: Error) => error);
-      const passing = answer instanceof Error || answer.status === 429 || answer.status >= 500;
-      if (passing && attempt < attempts) await sleep(300 * attempt);
-      else if (answer instanceof Error)
-        throw new ClusterError(`The management cluster did not answer: ${answer.message}.`);
-      else if (answer.status === 404) return undefined;
-      else if (answer.status < 300 && answer.body !== undefined) return answer.body;
-      else {
-        const why = digText(answer.body, "message") ?? `status ${answer.status}, and no answer in JSON`;
-        throw new ClusterError(
-          `The management cluster refused ${method} ${path.split("?")[0]}: ${why}.`,
-          answer.status,
-        );
-      }
-    }
+  /** The same cluster over the same connections. Once the signal is aborted, its requests throw `ClusterError`. */
+  until(signal: AbortSignal): LiveCluster {
+    const bounded = new LiveCluster(this.transport, this.options);
+    bounded.request = (method, path, body, accept, inner) =>
+      this.request(method, path, body, accept, inner ? AbortSignal.any([signal, inner]) : signal);
+    return bounded;
   }
 
-  private async send(config: Credentials, method: string, path: string, accept: string, body?: Data) {
-    const { server, proxyUrl } = config.getCurrentCluster() ?? { server: "" };
-    const url = new URL(server.replace(/\/$/, "") + path);
-    const payload = body ? JSON.stringify(body) : "";
-    const type = method === "PATCH" ? "application/merge-patch+json" : json;
-    const headers = {
-      Accept: accept,
-      "User-Agent": clientName,
-      "Content-Type": type,
-      "Content-Length": Buffer.byteLength(payload),
-    };
-    const options: https.RequestOptions = { method, headers, signal: AbortSignal.timeout(timeoutMs) };
-    await config.applyToHTTPSOptions(options);
-    const secure = url.protocol === "https:";
-    // The client makes a new agent, and so a new TLS session, for every request.
-    if (secure && !proxyUrl) options.agent = this.agent;
-    const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
-      (secure ? https : http).request(url, options, resolve).on("error", reject).end(payload);
-    });
-    const raw = await text(response);
-    const isJson = response.headers["content-type"]?.includes("json");
-    return { status: response.statusCode!, body: isJson ? (JSON.parse(raw) as unknown) : undefined };
+  /** The parsed answer, or undefined for 404. */
+  async request(
+    method: ApiRequest["method"],
+    path: string,
+    body?: object,
+    accept = json,
+    signal?: AbortSignal,
+  ): Promise<unknown> {
+    await this.transport.open?.();
+    for (let attempt = 1; ; attempt++) {
+      requireLeases();
+      const sent = { method, path, accept, body, ...(signal && { signal }) };
+      const answer = await this.transport.send(sent).catch((error: Error) => error);
+      if (answer instanceof Error && signal?.aborted) throw new ClusterError(`${this.title} did not answer in time.`);
+      const passing = answer instanceof Error || answer.status === 429 || answer.status >= 500;
+      if (passing && attempt < attempts) await sleep(300 * attempt);
+      else if (answer instanceof Error) {
+        throw new ClusterError(`${this.title} did not answer: ${answer.message}.`, undefined, { cause: answer });
+      } else if (answer.status === 404) return undefined;
+      else if (answer.status < 300 && answer.body !== undefined) return answer.body;
+      else {
+        const failure = answer.body as Status | null | undefined;
+        const why = failure?.message ?? `status ${answer.status}, and no answer in JSON`;
+        throw new ClusterError(`${this.title} refused ${method} ${path.split("?")[0]}: ${why}.`, answer.status);
+      }
+    }
   }
 }
 
 /** One key of a live Secret, decoded. */
-export function secretValue(secret: LiveObject | undefined, key: string): string | undefined {
-  const encoded = dig(secret, "data", key);
+export function secretValue(
+  secret: { readonly metadata: object; readonly data?: Labels } | undefined,
+  key: string,
+): string | undefined {
+  const encoded = secret?.data?.[key];
   return typeof encoded === "string" ? Buffer.from(encoded, "base64").toString() : undefined;
 }
 

@@ -2,8 +2,8 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter } from "node:path";
+import type { KubeConfig } from "@kubernetes/client-node" with { "resolution-mode": "import" };
 import { ClusterError } from "./errors";
-import { type Credentials, plainCredentials } from "./plain-kubeconfig";
 
 /** As the Kubernetes provider takes them. */
 export interface Connection {
@@ -13,10 +13,9 @@ export interface Connection {
   readonly cluster?: string;
 }
 
-export async function loadCredentials({ kubeconfig, context, cluster }: Connection): Promise<Credentials> {
-  const plain = plainCredentials(kubeconfig, context, cluster);
-  if (plain) return plain;
-  const { KubeConfig } = await import("@kubernetes/client-node");
+export async function loadKubeConfig({ kubeconfig, context, cluster }: Connection): Promise<KubeConfig> {
+  // The index would load the informers, WebSockets and tar as well.
+  const { KubeConfig } = await import("@kubernetes/client-node/dist/config.js");
   const config = new KubeConfig();
   try {
     if (!kubeconfig) config.loadFromDefault();
@@ -30,7 +29,7 @@ export async function loadCredentials({ kubeconfig, context, cluster }: Connecti
       }
     }
   } catch {
-    // The parser's own message would quote the credentials.
+    // The cause is dropped, because the parser's message would quote the credentials.
     throw new ClusterError("The kubeconfig cannot be read. Check it with `kubectl config view`.");
   }
   const name = context || config.getCurrentContext();

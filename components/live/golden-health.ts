@@ -1,14 +1,16 @@
 /** What the live cluster says about a golden. It can hold a pool back or warn, and never decides what is built. */
-import { redact } from "../base/checks/problems";
-import { type Address, type LiveCluster, type LiveObject, poll } from "./cluster";
-import { ifReadable, unreadable } from "./errors";
-import { type Data, dig, digList, digText } from "../base/values/data";
-import { formatDuration } from "../base/values/duration";
-import { kinds } from "../values/kinds";
-import { parseQuantity } from "../base/values/quantity";
 import type Big from "big.js";
+import type { ResourceAttributes } from "kubernetes-types/authorization/v1";
+import { redact } from "../base/checks/problems";
+import { kinds } from "../base/kubernetes/kinds";
+import type { Address, LiveObject } from "../base/kubernetes/live-object";
+import { formatDuration } from "../base/values/duration";
+import { parseQuantity } from "../base/values/quantity";
 import type { Golden } from "../model/catalog/resolve";
 import { cloneClassProblem, cloneSizeProblem } from "../model/catalog/rules";
+import { type LiveCluster, poll } from "./cluster";
+import { ifReadable, unreadable } from "./errors";
+import type { Found } from "./objects";
 
 export interface ImportState {
   readonly state: "ready" | "importing" | "stuck" | "missing";
@@ -20,20 +22,20 @@ export interface ImportState {
 /** A failing import never reaches `Failed`: its pod restarts for ever. This many restarts count as stuck. */
 const stuckAfterRestarts = 3;
 
-export function importState(volume: LiveObject | undefined): ImportState {
+export function importState(volume: Found<"DataVolume"> | undefined): ImportState {
   if (!volume || volume.metadata.deletionTimestamp) return { state: "missing", restarts: 0, summary: "does not exist" };
-  const phase = digText(volume, "status", "phase") ?? "Pending";
-  const restarts = Number(dig(volume, "status", "restartCount") ?? 0);
+  const phase = volume.status?.phase ?? "Pending";
+  const restarts = volume.status?.restartCount ?? 0;
   if (phase === "Succeeded") return { state: "ready", restarts, summary: "is imported" };
 
-  const running = digList(volume, "status", "conditions").find((condition) => dig(condition, "type") === "Running");
-  const stopped = dig(running, "status") === "False";
-  const source = redact(digText(volume, "spec", "source", "http", "url") ?? "its source");
+  const running = volume.status?.conditions?.find(({ type }) => type === "Running");
+  const stopped = running?.status === "False";
+  const source = redact(volume.spec?.source?.http?.url ?? "its source");
   if (phase === "Failed" || (stopped && restarts >= stuckAfterRestarts)) {
-    const error = redact(digText(running, "message") ?? phase).replace(/\.$/, "");
+    const error = redact(running?.message ?? phase).replace(/\.$/, "");
     return { state: "stuck", restarts, summary: `cannot be imported from ${source} (${restarts} restarts: ${error})` };
   }
-  const progress = digText(volume, "status", "progress") ?? "no progress yet";
+  const progress = volume.status?.progress ?? "no progress yet";
   return { state: "importing", restarts, summary: `is still being imported from ${source} (${phase}, ${progress})` };
 }
 
@@ -70,7 +72,7 @@ export async function awaitImport(
 }
 
 /** The classes that claim to be the default for a VM's disk, the one that CDI takes first. */
-export function defaultClasses(classes: readonly LiveObject[]): LiveObject[] {
+export function defaultClasses<Class extends LiveObject>(classes: readonly Class[]): Class[] {
   const marked = (key: string) =>
     classes
       .filter(({ metadata }) => metadata.annotations?.[key] === "true")
@@ -83,20 +85,20 @@ const defaultStorageClass = async (live: LiveCluster): Promise<string> =>
   defaultClasses(await live.list(kinds.StorageClass))[0]?.metadata.name ?? "";
 
 /** What a claim really holds, which a provisioner may have rounded up. */
-export const capacityOf = (claim: LiveObject | undefined): Big | undefined =>
-  parseQuantity(digText(claim, "status", "capacity", "storage") ?? "");
+export const capacityOf = (claim: Found<"PersistentVolumeClaim"> | undefined): Big | undefined =>
+  parseQuantity(claim?.status?.capacity?.storage ?? "");
 
 /** Asks the cluster's authorizer what KubeVirt asks before it clones a disk for a VM in that namespace. */
 export async function mayClone(live: LiveCluster, namespace: string, golden: Address): Promise<boolean> {
-  const allowed = async (resource: Data) => {
-    const review = await live.request("POST", "/apis/authorization.k8s.io/v1/subjectaccessreviews", {
+  const allowed = async (resource: ResourceAttributes) => {
+    const review = (await live.request("POST", "/apis/authorization.k8s.io/v1/subjectaccessreviews", {
       spec: {
         user: `system:serviceaccount:${namespace}:default`,
         groups: ["system:serviceaccounts", `system:serviceaccounts:${namespace}`, "system:authenticated"],
         resourceAttributes: { verb: "create", namespace: golden.namespace, name: golden.name, ...resource },
       },
-    });
-    return dig(review, "status", "allowed") === true;
+    })) as Found<"SubjectAccessReview"> | undefined;
+    return review?.status?.allowed === true;
   };
   return (
     namespace === golden.namespace ||
@@ -114,7 +116,7 @@ export async function liveCloneProblem(
 ): Promise<string | undefined> {
   const claim = await live.get(kinds.PersistentVolumeClaim, golden);
   const capacity = capacityOf(claim);
-  const goldenClass = digText(claim, "spec", "storageClassName") ?? golden.storageClass;
+  const goldenClass = claim?.spec?.storageClassName ?? golden.storageClass;
   const fallback = goldenClass && disk.storageClass ? "" : await defaultStorageClass(live);
   return (
     (capacity && cloneSizeProblem(disk.size, capacity)) ??

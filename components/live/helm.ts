@@ -1,9 +1,8 @@
 /** Whether Helm and Flux still hold a tenant, by the marks that they leave on its objects. */
-import type { LiveCluster } from "./cluster";
-import { dig } from "../base/values/data";
-import { kinds } from "../values/kinds";
+import { kinds } from "../base/kubernetes/kinds";
 import type { ClusterRef, Manifest } from "../base/kubernetes/manifest";
 import { tenantId } from "../base/kubernetes/names";
+import type { LiveCluster } from "./cluster";
 
 export const helmKeys = { name: "meta.helm.sh/release-name", namespace: "meta.helm.sh/release-namespace" } as const;
 
@@ -27,7 +26,7 @@ export async function activeReleaseProblem(live: LiveCluster, cluster: ClusterRe
   // Of the objects that every version of the chart makes, this one has a single API version.
   const holder = helmReleaseOf(await live.get(kinds.KubevirtCluster, cluster));
   const release = holder && (await live.get(kinds.HelmRelease, holder));
-  if (!release || dig(release, "spec", "suspend") === true) return undefined;
+  if (!release || release.spec?.suspend === true) return undefined;
   return (
     `HelmRelease ${tenantId(holder)} still manages this tenant. Hand it over with: talos-fleet adopt ` +
     `${tenantId(cluster)} --stack <stack>`

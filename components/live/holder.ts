@@ -1,8 +1,9 @@
 /** Which stack a live tenant belongs to. Pulumi does not manage this annotation, so a move changes no resource. */
-import type { Cluster } from "../model/cluster/cluster";
-import type { LiveCluster, LiveObject } from "./cluster";
+import type { LiveObject } from "../base/kubernetes/live-object";
 import { keys } from "../base/kubernetes/names";
+import type { Cluster } from "../model/cluster/cluster";
 import { stackName } from "../model/shards/assignment";
+import type { LiveCluster } from "./cluster";
 
 const shardKey = "talos-fleet/shard";
 

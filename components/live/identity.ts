@@ -1,17 +1,23 @@
 /** Reads a running tenant's identity from the management cluster. */
 import { loadAll } from "js-yaml";
-import type { Cluster } from "../model/cluster/cluster";
-import { type LiveCluster, secretValue } from "./cluster";
-import { substrateOf } from "../model/substrate";
-import { dig, digText } from "../base/values/data";
-import { kinds } from "../values/kinds";
+import type { Secret } from "kubernetes-types/core/v1";
+import { kinds } from "../base/kubernetes/kinds";
 import type { ClusterRef } from "../base/kubernetes/manifest";
-import { secretNames } from "../base/kubernetes/names";
+import { keys, secretNames } from "../base/kubernetes/names";
+import type { Cluster } from "../model/cluster/cluster";
 import type { JoinInputs } from "../model/identity/join";
 import { tokenNames, type Tokens } from "../model/identity/tokens";
+import { substrateOf } from "../model/substrate";
+import { type LiveCluster, secretValue } from "./cluster";
+import { readControlPlane } from "./endpoint";
+import { stackOf } from "./objects";
+import { podAnnotationsOf, signerCertificateOf } from "./signer-address";
 
-const readSecret = (live: LiveCluster, { namespace }: ClusterRef, name: string) =>
-  live.get(kinds.Secret, { namespace, name });
+/** @param owner If given, a Secret that another has written counts as absent. */
+async function readSecret(live: LiveCluster, { namespace }: ClusterRef, name: string, owner?: string) {
+  const secret = await live.get(kinds.Secret, { namespace, name });
+  return owner === undefined || stackOf(secret) === owner ? secret : undefined;
+}
 
 /** Where each run-time input is read from, for messages. */
 export function joinSources(cluster: ClusterRef): Record<keyof JoinInputs, string> {
@@ -28,7 +34,7 @@ export function joinSources(cluster: ClusterRef): Record<keyof JoinInputs, strin
 export async function readJoinInputs(live: LiveCluster, cluster: Cluster): Promise<Partial<JoinInputs>> {
   const names = secretNames(cluster);
   const dnsAddress = async () =>
-    digText(await live.get(kinds.Service, { namespace: "kube-system", name: "kube-dns" }), "spec", "clusterIP");
+    (await live.get(kinds.Service, { namespace: "kube-system", name: "kube-dns" }))?.spec?.clusterIP;
   const [service, resolver, talosCa, kubernetesCa] = await Promise.all([
     live.get(kinds.Service, cluster),
     cluster.platform.resolver ?? dnsAddress(),
@@ -38,14 +44,18 @@ export async function readJoinInputs(live: LiveCluster, cluster: Cluster): Promi
   return {
     apiAddress: service && substrateOf(cluster).apiAddress(service),
     resolver,
-    talosCa: digText(talosCa, "data", "tls.crt"),
-    kubernetesCa: digText(kubernetesCa, "data", "ca.crt"),
+    talosCa: talosCa?.data?.["tls.crt"],
+    kubernetesCa: kubernetesCa?.data?.["ca.crt"],
   };
 }
 
-/** Undefined if the tenant has no Talos secrets. */
-export async function readTokens(live: LiveCluster, cluster: ClusterRef): Promise<Partial<Tokens> | undefined> {
-  const secret = await readSecret(live, cluster, secretNames(cluster).talos);
+/** Undefined if the tenant has no Talos secrets, or none that `owner` has written. */
+export async function readTokens(
+  live: LiveCluster,
+  cluster: ClusterRef,
+  owner?: string,
+): Promise<Partial<Tokens> | undefined> {
+  const secret = await readSecret(live, cluster, secretNames(cluster).talos, owner);
   return secret && Object.fromEntries(tokenNames.map((name) => [name, secretValue(secret, name)]));
 }
 
@@ -55,18 +65,29 @@ export interface SentToken {
 }
 
 /** Every bootstrap token that has been sent into the tenant, from the first generation. */
-export async function readBootstrapTokens(live: LiveCluster, cluster: ClusterRef): Promise<SentToken[]> {
-  const payload = await readSecret(live, cluster, secretNames(cluster).bootstrapTokens);
-  return loadAll(secretValue(payload, "objects.yaml") ?? "").map((secret) => ({
-    token: ["token-id", "token-secret"].map((key) => digText(secret, "stringData", key)).join("."),
-    revoked: digText(secret, "stringData", "usage-bootstrap-authentication") !== "true",
+export async function readBootstrapTokens(
+  live: LiveCluster,
+  cluster: ClusterRef,
+  owner?: string,
+): Promise<SentToken[]> {
+  const payload = await readSecret(live, cluster, secretNames(cluster).bootstrapTokens, owner);
+  const secrets = loadAll(secretValue(payload, "objects.yaml") ?? "") as (Secret | null)[];
+  return secrets.map((secret) => ({
+    token: ["token-id", "token-secret"].map((key) => secret?.stringData?.[key]).join("."),
+    revoked: secret?.stringData?.["usage-bootstrap-authentication"] !== "true",
   }));
 }
 
-/** How many times cert-manager has issued the signer's certificate. */
+/**
+ * The revision of the signer's certificate to write on the control plane's pods, where a new value restarts them. A
+ * revision that was issued to add an address has caused its own restart, so the pods then keep their present value.
+ */
 export async function readSignerRevision(live: LiveCluster, cluster: ClusterRef): Promise<number> {
-  const certificate = await live.get(kinds.Certificate, { ...cluster, name: secretNames(cluster).signer });
-  return Number(dig(certificate, "status", "revision") ?? 0);
+  const revision = (await signerCertificateOf(live, cluster))?.status?.revision ?? 0;
+  if (revision <= 1) return revision;
+  const annotations = podAnnotationsOf(await readControlPlane(live, cluster));
+  const addedAddress = revision === Number(annotations[keys.signerAddressesRevision]);
+  return addedAddress ? Number(annotations[keys.signerRevision] ?? 1) : revision;
 }
 
 /** Why a stack that has no secrets for this tenant may not make them. The message never quotes one. */
@@ -86,4 +107,4 @@ export async function foreignSecretsProblem(
 
 export const adoptRemedy =
   "If the tenant is Cozystack's or this stack's state was lost, run `talos-fleet adopt <namespace>/<name> --stack " +
-  "<stack>` (docs/adopt.md). Otherwise choose another name.";
+  "<stack>` (docs/guides/adopt.md). Otherwise choose another name.";

@@ -1,10 +1,20 @@
 /** Reads the fields of live objects that lie in different places from one API version to the next. */
-import type Big from "big.js";
-import { dig, digList, digText } from "../base/values/data";
+import type { Condition } from "../base/kubernetes/common";
+import type { Kind } from "../base/kubernetes/kind";
+import type { KindName, Named } from "../base/kubernetes/kinds";
+import type { Address, LiveObject, ManagedFields } from "../base/kubernetes/live-object";
 import type { Manifest } from "../base/kubernetes/manifest";
 import { keys } from "../base/kubernetes/names";
-import { parseQuantity, type Quantity } from "../base/values/quantity";
-import { type Address, clientName, type LiveCluster, type LiveObject, type ManagedFields } from "./cluster";
+import { dig } from "../base/values/data";
+import { decodeDiskOrigin } from "../model/substrate/disk-origin";
+import type { LiveCluster } from "./cluster";
+import { clientName } from "./transport";
+
+/** A live object of a kind, at whichever API version is served: `Found<"Machine">`. */
+export type Found<Name extends KindName> = Name extends unknown ? LiveObject<Named<Name>> : never;
+
+/** One of `knownKinds`, whose type covers all its API versions, at the version that a cluster serves. */
+export const atVersion = <K extends Kind>(kind: K, apiVersion: string): K => ({ ...kind, apiVersion });
 
 export const addressText = ({ namespace, name }: Address): string => (namespace ? `${namespace}/${name}` : name);
 
@@ -15,20 +25,32 @@ export const titleOf = (object: Manifest): string => `${object.kind} ${idOf(obje
 /** The `project/stack` that last applied it, if talos-fleet did. */
 export const stackOf = (object: Manifest | undefined): string | undefined => object?.metadata.annotations?.[keys.owner];
 
-export interface Condition {
-  readonly type: string;
-  readonly status: "True" | "False" | "Unknown";
-  readonly reason?: string;
-  readonly message?: string;
-  readonly lastTransitionTime?: string;
+/** The tenant that an object belongs to, as `namespace/name`. */
+export function tenantOf(object: LiveObject): string | undefined {
+  const { namespace, name, labels } = object.metadata;
+  const own = object.kind === "Cluster" ? name : undefined;
+  // Several kinds of Cluster API name their Cluster in this field.
+  const { spec } = object as Pick<Found<"Machine">, "spec">;
+  const cluster = own ?? labels?.[keys.tenant] ?? spec?.clusterName ?? labels?.[keys.clusterName];
+  // An object outside the tenant's namespace has a name that starts with `<namespace>.<tenant>-`.
+  const home = name.includes(`.${cluster}-`) ? name.split(".")[0] : namespace;
+  return cluster && addressText({ namespace: home, name: cluster });
+}
+
+/** The built-in kinds declare a condition's status as any text. */
+type Reported = readonly (Omit<Condition, "status"> & { readonly status: string })[];
+
+interface Reporting {
+  readonly metadata: object;
+  readonly status?: { readonly conditions?: Reported; readonly v1beta2?: { readonly conditions?: Reported } };
 }
 
 /** Under v1beta1, Cluster API keeps the conditions of v1beta2 in a field of that name. They come first. */
-export const conditionsOf = (object: unknown): Condition[] =>
-  [...digList(object, "status", "v1beta2", "conditions"), ...digList(object, "status", "conditions")] as Condition[];
+export const conditionsOf = (object: Reporting | undefined): Condition[] =>
+  [...(object?.status?.v1beta2?.conditions ?? []), ...(object?.status?.conditions ?? [])] as Condition[];
 
 /** The first of these types that the object reports. */
-export function conditionOf(object: unknown, ...types: string[]): Condition | undefined {
+export function conditionOf(object: Reporting | undefined, ...types: string[]): Condition | undefined {
   const all = conditionsOf(object);
   return types.map((type) => all.find((condition) => condition.type === type)).find(Boolean);
 }
@@ -39,74 +61,52 @@ export interface Reference {
   readonly name: string;
 }
 
-export function referenceAt(object: LiveObject, ...path: string[]): Reference | undefined {
-  const field = (key: string) => digText(object, ...path, key);
-  const [kind, name] = [field("kind"), field("name")];
-  return kind && name ? { kind, name, namespace: field("namespace") || object.metadata.namespace } : undefined;
+/** One of an object's references. Without a namespace of its own, it is to the object's namespace. */
+export function referenceIn({ metadata }: Manifest, reference: Partial<Reference> | undefined): Reference | undefined {
+  const { kind, name, namespace } = reference ?? {};
+  return kind && name ? { kind, name, namespace: namespace || metadata.namespace } : undefined;
 }
 
 /** The templates that a MachineDeployment or a MachineSet makes its Machines from. */
-export function templatesOf(set: LiveObject): { machine?: Reference; config?: Reference } {
-  return {
-    machine: referenceAt(set, "spec", "template", "spec", "infrastructureRef"),
-    config: referenceAt(set, "spec", "template", "spec", "bootstrap", "configRef"),
-  };
+export function templatesOf(set: Found<"MachineDeployment" | "MachineSet">): {
+  machine?: Reference;
+  config?: Reference;
+} {
+  const spec = set.spec?.template?.spec;
+  return { machine: referenceIn(set, spec?.infrastructureRef), config: referenceIn(set, spec?.bootstrap?.configRef) };
 }
 
 /** What a MachineDeployment says that its templates were made from. Empty if it does not say. */
-export function builtFromOf(deployment: LiveObject): Record<string, string | undefined> {
+export function builtFromOf(deployment: Manifest): Record<string, string | undefined> {
   try {
     const stated = JSON.parse(deployment.metadata.annotations?.[keys.builtFrom] ?? "{}") as object;
     return Object.fromEntries(Object.entries(stated).filter(([, value]) => typeof value === "string"));
   } catch {
+    // Anyone can write an annotation, and one that is not a JSON object says nothing.
     return {};
   }
 }
 
-/** The golden that a MachineDeployment says its workers are cloned from. */
-export function goldenOf(deployment: LiveObject): Address | undefined {
-  const match = /^clone of ([^/]+)\/(.+)$/.exec(builtFromOf(deployment).osImage ?? "");
-  return match ? { namespace: match[1], name: match[2]! } : undefined;
-}
+/** The golden that a MachineDeployment has on record. `LivePool.golden` asks the machine template first. */
+export const recordedGolden = (deployment: LiveObject): Address | undefined =>
+  decodeDiskOrigin(builtFromOf(deployment).osImage).golden;
 
-export interface Disk {
-  readonly name: string;
-  /** The claim that it is cloned from. */
-  readonly source?: Address;
-  readonly size?: Big;
-  /** Empty for the default class. */
-  readonly storageClass: string;
-}
+/**
+ * Pulumi applies as `talos-fleet`. From version 4.29 on, its Kubernetes provider creates an object as
+ * `pulumi-kubernetes` unless `upsertExistingObjects` is set, and that name stays until the first update.
+ */
+const isPulumiWrite = ({ manager, operation }: ManagedFields) =>
+  manager === (operation === "Apply" ? "talos-fleet" : "pulumi-kubernetes");
 
-/** @param volume A DataVolume, or the template of one. */
-export function diskOf(volume: unknown, namespace: string | undefined): Disk {
-  const claim = dig(volume, "spec", "storage") ?? dig(volume, "spec", "pvc");
-  const source = (key: string) => digText(volume, "spec", "source", "pvc", key);
-  const name = source("name");
-  return {
-    name: digText(volume, "metadata", "name") ?? "",
-    source: name ? { namespace: source("namespace") || namespace, name } : undefined,
-    size: parseQuantity((dig(claim, "resources", "requests", "storage") ?? "") as Quantity),
-    storageClass: digText(claim, "storageClassName") ?? "",
-  };
-}
-
-/** The VM's spec in a KubevirtMachineTemplate, a KubevirtMachine or a VirtualMachine. */
-export function vmSpecOf(object: Manifest): unknown {
-  const machine = dig(object, "spec", "template", "spec", "virtualMachineTemplate", "spec");
-  return machine ?? dig(object, "spec", "virtualMachineTemplate", "spec") ?? object.spec;
-}
-
-/** The DataVolumes that such an object asks for. Machines of other providers have none. */
-export const disksOf = (object: Manifest): Disk[] =>
-  digList(vmSpecOf(object), "dataVolumeTemplates").map((volume) => diskOf(volume, object.metadata.namespace));
-
-export const isOurWrite = ({ manager }: ManagedFields): boolean => manager === "talos-fleet" || manager === clientName;
+export const isOurWrite = (entry: ManagedFields): boolean =>
+  isPulumiWrite(entry) || entry.manager === "talos-fleet" || entry.manager === clientName;
 
 /** When Pulumi last changed the object, in milliseconds by the API server's clock, which it rounds to seconds. */
 export function lastApplied({ metadata }: LiveObject): number | undefined {
-  const time = metadata.managedFields?.find((entry) => isOurWrite(entry) && entry.operation === "Apply")?.time;
-  return time ? Date.parse(time) : undefined;
+  const times = (metadata.managedFields ?? [])
+    .filter(isPulumiWrite)
+    .flatMap(({ time }) => (time ? Date.parse(time) : []));
+  return times.length > 0 ? Math.max(...times) : undefined;
 }
 
 const takenUpKey = "talos-fleet/taken-up";

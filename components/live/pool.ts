@@ -1,9 +1,14 @@
 /** What a pool asks of, or does to, its live MachineDeployment. */
-import type { LiveCluster } from "./cluster";
-import { ClusterError } from "./errors";
-import { dig } from "../base/values/data";
+import { knownKinds } from "../base/kubernetes/kinds";
 import type { Manifest } from "../base/kubernetes/manifest";
 import { keys } from "../base/kubernetes/names";
+import type { LiveCluster } from "./cluster";
+import { ClusterError } from "./errors";
+import { atVersion } from "./objects";
+
+/** At the manifest's own API version. */
+export const readDeployment = (live: LiveCluster, { apiVersion, metadata }: Manifest) =>
+  live.get(atVersion(knownKinds.MachineDeployment, apiVersion), metadata);
 
 /** Why this stack may not create the MachineDeployment. */
 export async function clashProblem(
@@ -11,7 +16,7 @@ export async function clashProblem(
   deployment: Manifest,
   owner: string,
 ): Promise<string | undefined> {
-  const found = await live.get(deployment, deployment.metadata);
+  const found = await readDeployment(live, deployment);
   if (!found) return undefined;
   const { annotations = {}, namespace, name } = found.metadata;
   const holder = annotations[keys.owner] ?? annotations["meta.helm.sh/release-name"] ?? "something else";
@@ -29,15 +34,15 @@ export async function clampReplicas(
   bounds: { readonly minReplicas: number; readonly maxReplicas: number },
 ): Promise<{ from: number; to: number } | undefined> {
   for (let attempt = 1; ; attempt++) {
-    const found = await live.get(deployment, deployment.metadata);
-    const from = dig(found, "spec", "replicas");
+    const found = await readDeployment(live, deployment);
+    const from = found?.spec?.replicas;
     if (!found || typeof from !== "number") return undefined;
     const to = Math.min(Math.max(from, bounds.minReplicas), bounds.maxReplicas);
     if (to === from) return undefined;
     try {
       // The version makes this fail, and not overwrite, if the autoscaler has just acted.
       const metadata = { resourceVersion: found.metadata.resourceVersion };
-      await live.patch(deployment, deployment.metadata, { metadata, spec: { replicas: to } }, "scale");
+      await live.patch(found, deployment.metadata, { metadata, spec: { replicas: to } }, "scale");
       return { from, to };
     } catch (error) {
       if (!(error instanceof ClusterError && error.status === 409 && attempt < 20)) throw error;

@@ -1,22 +1,27 @@
 /** What must hold before a stack takes over a MachineDeployment that its state does not have. */
+import { kinds, knownKinds, type Named } from "../base/kubernetes/kinds";
+import { isKind } from "../base/kubernetes/live-object";
+import type { Manifest } from "../base/kubernetes/manifest";
 import type { LiveCluster } from "./cluster";
 import { titleOf } from "./objects";
-import { dig, digText } from "../base/values/data";
-import { kinds } from "../values/kinds";
-import type { Manifest } from "../base/kubernetes/manifest";
+import { readDeployment } from "./pool";
 
-const workerFields = [["version"], ["infrastructureRef", "name"], ["bootstrap", "configRef", "name"]];
+/** The fields whose change replaces a pool's workers. */
+function workerFields({ spec }: Pick<Named<"MachineDeployment">, "spec">): (string | undefined)[] {
+  const machine = spec?.template?.spec;
+  return [machine?.version, machine?.infrastructureRef?.name, machine?.bootstrap?.configRef?.name];
+}
 
-const field = (deployment: Manifest, path: string[]) => digText(deployment, "spec", "template", "spec", ...path);
-
-/** To Pulumi this is a creation, so no preview would show that it replaces workers. Only kubeadm ones have to go. */
+/**
+ * To Pulumi this is a creation, so no preview would show that it replaces workers. Kubeadm workers are exempt, since
+ * adoption has to replace them.
+ */
 export async function unseenRollProblem(live: LiveCluster, wanted: Manifest): Promise<string | undefined> {
-  const found = await live.get(wanted, wanted.metadata);
-  if (!found || !dig(found, "status", "replicas")) return undefined;
-  if (field(found, ["bootstrap", "configRef", "kind"]) !== kinds.TalosConfigTemplate.kind) return undefined;
-  const changes = workerFields
-    .filter((path) => field(found, path) !== field(wanted, path))
-    .map((path) => `${field(found, path)} would become ${field(wanted, path)}`);
+  const found = await readDeployment(live, wanted);
+  if (!found?.status?.replicas || !isKind(wanted, knownKinds.MachineDeployment)) return undefined;
+  if (found.spec?.template?.spec?.bootstrap?.configRef?.kind !== kinds.TalosConfigTemplate.kind) return undefined;
+  const next = workerFields(wanted);
+  const changes = workerFields(found).flatMap((now, i) => (now === next[i] ? [] : `${now} would become ${next[i]}`));
   if (changes.length === 0) return undefined;
   return (
     `${titleOf(found)} runs, this stack does not know it yet, and taking it over would replace its workers: ` +

@@ -1,15 +1,22 @@
 /** Removes what a tenant leaves once its Cluster is gone. Every wait is bounded, and a failed read is never "gone". */
-import { type LiveCluster, type LiveObject, poll } from "./cluster";
-import { digText } from "../base/values/data";
-import { kinds } from "../values/kinds";
-import type { Kind } from "../base/kubernetes/manifest";
-import { keys, secretNames, tenantId, tenantLabels } from "../base/kubernetes/names";
+import type { Kind } from "../base/kubernetes/kind";
+import { kinds } from "../base/kubernetes/kinds";
+import { isKind, type Live, type LiveObject } from "../base/kubernetes/live-object";
+import { keys, secretNames, tenantId, tenantSelector } from "../base/kubernetes/names";
 import type { TenantFacts } from "../model/tenant/change-rules";
+import { type LiveCluster, poll } from "./cluster";
+import { ClusterError } from "./errors";
 
 type Finder = () => Promise<LiveObject[]>;
 
 const describe = ({ kind, metadata }: LiveObject) =>
   `${kind} ${metadata.namespace}/${metadata.name}${metadata.finalizers ? ` (held by ${metadata.finalizers.join(", ")})` : ""}`;
+
+/** The name that Flux gives the HelmChart which it makes beside a release. `status.helmChart` repeats it, but later. */
+const helmChartOf = (release: LiveObject): string[] =>
+  isKind(release, kinds.HelmRelease) && release.spec?.chart
+    ? [`${release.metadata.namespace}-${release.metadata.name}`]
+    : [];
 
 class Teardown {
   constructor(
@@ -21,11 +28,14 @@ class Teardown {
   private ours(...ofKinds: Kind[]): Finder {
     const { live, tenant } = this;
     return async () =>
-      (await Promise.all(ofKinds.map((kind) => live.list(kind, tenant.namespace, tenantLabels(tenant))))).flat();
+      (await Promise.all(ofKinds.map((kind) => live.list(kind, tenant.namespace, tenantSelector(tenant))))).flat();
   }
 
   /** What the tenant's own controllers made. */
-  private made(kind: Kind, wanted: (object: LiveObject) => boolean): Finder {
+  private made<K extends typeof kinds.Service | typeof kinds.DataVolume>(
+    kind: K,
+    wanted: (object: Live<K>) => boolean,
+  ): Finder {
     const { namespace, name } = this.tenant;
     return async () => (await this.live.list(kind, namespace, { [keys.clusterName]: name })).filter(wanted);
   }
@@ -54,9 +64,36 @@ class Teardown {
   /** Flux skips the uninstall of a suspended release, which could never finish on a tenant with no API. */
   async addons(): Promise<LiveObject[]> {
     const find = this.ours(kinds.HelmRelease);
+    const releases = await find();
     await Promise.all(
-      (await find()).map((release) => this.live.patch(release, release.metadata, { spec: { suspend: true } })),
+      releases.map((release) => this.live.patch(kinds.HelmRelease, release.metadata, { spec: { suspend: true } })),
     );
+    // Flux also leaves such a release's HelmChart. Only the release tells a later run of it, so the chart goes first.
+    const charts = releases.flatMap(helmChartOf);
+    const mayDeleteCharts = await this.deleteCharts(charts);
+    const left = await this.releases(find);
+    // A reconciliation that was under way can have made one again.
+    return mayDeleteCharts ? [...left, ...(await this.remove(this.named(kinds.HelmChart, ...charts)))] : left;
+  }
+
+  /** False if the right is missing, which costs only some clutter and must not hold up the tenant's deletion. */
+  private async deleteCharts(names: string[]): Promise<boolean> {
+    const { namespace } = this.tenant;
+    try {
+      const charts = await this.named(kinds.HelmChart, ...names)();
+      await Promise.all(charts.map((chart) => this.live.delete(chart, chart.metadata)));
+      return true;
+    } catch (error) {
+      if (!(error instanceof ClusterError && error.status === 403)) throw error;
+      this.warn(
+        `The HelmCharts of ${tenantId(this.tenant)} are left, for lack of the rights get and delete on helmcharts. ` +
+          `To delete them, run: kubectl -n ${namespace} delete helmcharts.source.toolkit.fluxcd.io ${names.join(" ")}`,
+      );
+      return false;
+    }
+  }
+
+  private async releases(find: Finder): Promise<LiveObject[]> {
     const stuck = await this.remove(find);
     if (stuck.length === 0) return stuck;
     this.warn(`Clearing the finalizers of addons that did not finish deleting: ${stuck.map(describe).join(", ")}.`);
@@ -78,10 +115,10 @@ class Teardown {
   }
 
   loadBalancers(): Promise<LiveObject[]> {
-    return this.remove(this.made(kinds.Service, (service) => digText(service, "spec", "type") === "LoadBalancer"));
+    return this.remove(this.made(kinds.Service, (service) => service.spec?.type === "LoadBalancer"));
   }
 
-  /** A worker's boot disk has an owner and goes with it. The rest are the tenant's data. */
+  /** A worker's disks, its extra ones too, have an owner and go with it. The rest are the tenant's data. */
   async volumes(): Promise<LiveObject[]> {
     const find = this.made(kinds.DataVolume, ({ metadata }) => !metadata.ownerReferences?.length);
     if (this.tenant.teardown.deleteVolumes) return this.remove(find);

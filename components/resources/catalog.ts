@@ -1,22 +1,27 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { Report } from "../base/checks/problems";
+import { asProblem, type Problem, type Remark, type Report } from "../base/checks/problems";
 import { checkShape } from "../base/checks/shape";
-import { checkArguments, Checked, platformArgument } from "../runtime/arguments";
+import { kinds } from "../base/kubernetes/kinds";
+import { ifReadable, unreadable } from "../live/errors";
+import { readImportState } from "../live/golden-health";
+import { goldenEditProblem } from "../model/catalog/change-rules";
+import { cloneGrant, goldenManifest } from "../model/catalog/manifests";
+import { type Catalog, type Golden, resolveCatalog } from "../model/catalog/resolve";
+import { catalogSchema } from "../model/catalog/schema";
+import type { Platform } from "../model/platform/resolve";
+import { ArgumentResolver, checkArguments, platformArgument } from "../runtime/arguments";
 import { needNamespace } from "../runtime/checks";
 import { refuseChange } from "../runtime/refuse-change";
 import { Scope } from "../runtime/scope";
-import { ifReadable, unreadable } from "../live/errors";
-import type { Platform } from "../model/platform/resolve";
-import type { PlatformArgs } from "../model/platform/schema";
-import { kinds } from "../values/kinds";
-import { goldenEditProblem } from "../model/catalog/change-rules";
-import { readImportState } from "../live/golden-health";
-import { cloneGrant, goldenManifest } from "../model/catalog/manifests";
-import { type Catalog, type Golden, resolveCatalog } from "../model/catalog/resolve";
-import { type CatalogArgs, catalogSchema } from "../model/catalog/schema";
+import type { CatalogArgs, PlatformArgs } from "./args/generated";
+import { goldenHazardHooks, located } from "./hazards";
 
+/** The keys of a fleet file's `catalog`, with the platform beside them. */
 export interface GoldenImageCatalogArgs extends CatalogArgs {
-  /** Gives the defaults of its profile, and `createNamespaces`. @default the `cozystack` profile */
+  /**
+   * Gives the defaults of its profile, and `createNamespaces`.
+   * @default the `cozystack` profile
+   */
   readonly platform?: PlatformArgs;
 }
 
@@ -31,33 +36,40 @@ export interface CatalogLink {
  * Nothing waits for an import here. A golden that leaves the catalog stays in the cluster.
  */
 export class GoldenImageCatalog extends pulumi.ComponentResource {
+  /** Where the goldens live. */
   readonly namespace: string;
   /** The names of the goldens' DataVolumes. */
   readonly goldenNames: readonly string[];
+  /** The goldens' DataVolumes by name, or none with `managed: false`. Depending on one does not wait for its import. */
+  readonly dataVolumes: Readonly<Record<string, pulumi.CustomResource>>;
   /** @internal */
   readonly link: CatalogLink;
 
-  constructor(name: string, args: GoldenImageCatalogArgs, opts?: pulumi.ComponentResourceOptions);
-  /** @internal */
-  constructor(name: string, args: Checked<Plan>, opts?: pulumi.ComponentResourceOptions);
-  constructor(name: string, args: GoldenImageCatalogArgs | Checked<Plan>, opts: pulumi.ComponentResourceOptions = {}) {
-    const { catalog, platform } = args instanceof Checked ? args.value : check(name, args);
+  constructor(name: string, args: GoldenImageCatalogArgs, opts: pulumi.ComponentResourceOptions = {}) {
+    const resolved = catalogArguments.resolve(name, args);
+    const { catalog } = resolved;
     super("talos-fleet:index:GoldenImageCatalog", name, {}, opts);
-    const resources = catalog.managed ? declareGoldens(new Scope(this, name), { catalog, platform }, opts) : undefined;
+    const declared = catalog.managed ? declareGoldens(new Scope(this, name), resolved, opts) : [];
+    const resources = new Map(declared.map(({ golden, volume, grant }) => [golden.name, [volume, ...grant]]));
 
     this.namespace = catalog.namespace;
     this.goldenNames = catalog.goldens.map((golden) => golden.name);
-    this.link = { catalog, resourcesOf: (golden) => resources?.get(golden.name) ?? [] };
+    this.dataVolumes = Object.fromEntries(declared.map(({ golden, volume }) => [golden.name, volume]));
+    this.link = { catalog, resourcesOf: (golden) => resources.get(golden.name) ?? [] };
     this.registerOutputs({ namespace: this.namespace, goldenNames: this.goldenNames });
   }
 }
 
-interface Plan {
+interface Resolved {
   readonly catalog: Catalog;
   readonly platform: Platform;
+  /** Ties a finding, whose path starts at the catalog, to where that was written. */
+  readonly locate?: (finding: Remark) => Problem;
 }
 
-function check(name: string, { platform: platformArgs, ...args }: GoldenImageCatalogArgs): Plan {
+export const catalogArguments = new ArgumentResolver(check);
+
+function check(name: string, { platform: platformArgs, ...args }: GoldenImageCatalogArgs): Resolved {
   return checkArguments(`GoldenImageCatalog ${name}`, (report) => {
     const platform = platformArgument(platformArgs, report);
     const settings = checkShape(catalogSchema, args, report);
@@ -65,9 +77,17 @@ function check(name: string, { platform: platformArgs, ...args }: GoldenImageCat
   });
 }
 
-function declareGoldens(scope: Scope, { catalog, platform }: Plan, opts: pulumi.ResourceOptions) {
+function declareGoldens(
+  scope: Scope,
+  { catalog, platform, locate = asProblem }: Resolved,
+  opts: pulumi.ResourceOptions,
+) {
   const namespace = needNamespace(scope, platform, catalog.namespace, opts);
-  const declare = (golden: Golden) => {
+  const hazards = located(
+    catalog.hazards.filter(({ path }) => path[0] !== "platform"),
+    locate,
+  );
+  const declare = (golden: Golden, index: number) => {
     const manifest = goldenManifest(golden, catalog, platform);
     const unedited = scope.hook(golden.name, async ({ oldInputs }) => {
       await namespace.check();
@@ -79,18 +99,21 @@ function declareGoldens(scope: Scope, { catalog, platform }: Plan, opts: pulumi.
     const volume = scope.object(manifest, {
       retained: true,
       dependsOn: namespace.created,
-      hooks: { beforeCreate: [unedited], beforeUpdate: [unedited] },
+      hooks: {
+        beforeCreate: [...goldenHazardHooks(scope, golden, index, hazards), unedited],
+        beforeUpdate: [unedited],
+      },
     });
     volume.id.apply(async () => {
       const seen = await ifReadable(readImportState(scope.live, golden));
       if (seen !== unreadable && seen.state === "stuck") scope.warn(`Golden ${golden.name} ${seen.summary}.`);
     });
-    return [
-      volume,
-      ...cloneGrant(golden, catalog).map((object) => scope.object(object, { retained: true, dependsOn: volume })),
-    ];
+    const grant = cloneGrant(golden, catalog).map((object) =>
+      scope.object(object, { retained: true, dependsOn: volume }),
+    );
+    return { golden, volume, grant };
   };
-  return new Map(catalog.goldens.map((golden) => [golden.name, declare(golden)]));
+  return catalog.goldens.map(declare);
 }
 
 /** Takes a catalog of this program, or the description of one that something else owns. */

@@ -1,47 +1,85 @@
 import * as pulumi from "@pulumi/pulumi";
-import type * as z from "zod";
+import { dropIgnored, hazardsUnder } from "../base/checks/hazards";
+import type { Report } from "../base/checks/problems";
 import { checkShape } from "../base/checks/shape";
-import { tenantAnchor } from "./facts";
-import { checkArguments, Checked, platformArgument } from "../runtime/arguments";
-import { type JoinArgs, stampJoinInputs } from "./join-inputs";
-import { Scope } from "../runtime/scope";
-import { servingRenewedCertificate } from "./signer-renewal";
-import { type JoinInputs, joinPlaceholders } from "../model/identity/join";
-import { TalosPki } from "../identity/pki-component";
-import { TalosSecrets } from "./secrets";
-import type { Tokens } from "../model/identity/tokens";
-import { issuerManifests, loginKubeconfig } from "../model/control-plane/oidc/manifests";
-import type { PlatformArgs } from "../model/platform/schema";
-import type { Cluster } from "../model/cluster/cluster";
-import { substrateOf } from "../model/substrate";
-import { seconds } from "../base/values/duration";
 import { ports, secretNames, serviceNames } from "../base/kubernetes/names";
+import { seconds } from "../base/values/duration";
+import type { Cluster } from "../model/cluster/cluster";
+import { auditManifests } from "../model/control-plane/audit";
 import { accessPayload, resourceSet, tokenPayload } from "../model/control-plane/inside-tenant";
-import { clusterManifest, controlPlaneMonitors, kamajiManifest } from "../model/control-plane/manifests";
-import { type ControlPlane, resolveControlPlane } from "../model/control-plane/resolve";
-import { controlPlaneSchema } from "../model/control-plane/schema";
+import { clusterManifest, kamajiManifest, surroundingManifests } from "../model/control-plane/manifests";
+import { loginKubeconfig } from "../model/control-plane/oidc/manifests";
+import { type ControlPlane, hostBeyondKamaji, resolveControlPlane } from "../model/control-plane/resolve";
+import { type JoinInputs, joinPlaceholders } from "../model/identity/join";
+import type { Tokens } from "../model/identity/tokens";
+import { substrateOf } from "../model/substrate";
+import { controlPlaneManifests } from "../model/tenant/manifests";
+import { checkArguments, platformArgument } from "../runtime/arguments";
+import { Component, Members } from "../runtime/component";
+import { LateResolver } from "../runtime/late/resolver";
+import { isCatchUp } from "../runtime/catch-up";
+import type { Site } from "../runtime/connection";
+import { dependingOn } from "../runtime/outputs";
+import { Scope } from "../runtime/scope";
+import { keepingDataStore } from "./data-store-hook";
+import type { InheritanceArgs } from "./args/classes";
+import type { ControlPlaneArgs, PlatformArgs } from "./args/generated";
+import type { TenantInputs } from "./args/generated-inputs";
+import type { WithInputs } from "./args/inputs";
+import { controlPlaneArgsSchema } from "./args/schemas";
+import { inheritTenant } from "./classes";
+import { registerEncryptionKey } from "./encryption-key";
+import { recordFacts } from "./facts";
+import { HazardWatch, located, withHooks } from "./hazards";
+import { stoppingWorkers } from "./hibernation";
+import { registerIssuer } from "./issuer";
+import { type JoinArgs, saveJoinInputs } from "./join-inputs";
+import {
+  adminKubeconfig,
+  type KubeconfigAddress,
+  type KubeconfigArgs,
+  kubeconfigArgsSchema,
+  notAskedFor,
+} from "./kubeconfig";
+import { neighbourKeyHooks, warnOfNeighbourKeys } from "./neighbour-keys";
+import { TalosPki } from "./pki";
+import { TalosSecrets } from "./secrets";
+import { servingRenewedCertificate } from "./signer-renewal";
+import { droppingFlags } from "./stale-flags-hook";
+import { protecting } from "./tenant-protection";
 
-/** The generations of the tokens come with `secrets`. */
-const argsSchema = controlPlaneSchema.omit({ tokens: true });
-
-export interface TenantControlPlaneArgs extends z.input<typeof argsSchema> {
+/** A tenant's keys, less its pools, addons and `tokens`, with the components that it needs beside them. */
+export interface TenantControlPlaneArgs extends ControlPlaneArgs, InheritanceArgs {
   /** The management cluster. It must name a `dataStore`. */
   readonly platform: PlatformArgs;
   /** The tokens, made for the same name and namespace. */
   readonly secrets: TalosSecrets;
   /** The certificates, made for the same name and namespace. */
   readonly pki: TalosPki;
-  /** Run-time inputs to stamp. @default read from the management cluster */
+  /**
+   * Run-time inputs, of which the first values are saved in state.
+   * @default read from the management cluster
+   */
   readonly join?: JoinArgs;
+  /**
+   * Asks for the output `kubeconfig`. `{}` dials the tenant's host.
+   * @default none, so no credential of the tenant's API is kept in state
+   */
+  readonly kubeconfig?: KubeconfigArgs;
 }
 
-interface Plan {
+/** The arguments, with an Output allowed wherever one can be taken. */
+export type TenantControlPlaneInputs = WithInputs<TenantControlPlaneArgs, TenantInputs>;
+
+interface Resolved {
   readonly controlPlane: ControlPlane;
   readonly secrets: TalosSecrets;
   readonly pki: TalosPki;
   readonly join?: JoinArgs;
-  /** Given by a parent that anchors and guards the whole tenant. */
-  readonly anchor?: pulumi.Resource;
+  readonly kubeconfig?: KubeconfigAddress;
+  /** Given by a parent, which then records the tenant's facts and protects it from deletion. */
+  readonly facts?: pulumi.Stash;
+  readonly watch: HazardWatch;
 }
 
 /** What a pool needs from its control plane. */
@@ -53,37 +91,83 @@ export interface ControlPlaneLink {
   readonly after: pulumi.Resource[];
   /** The Cluster, whose deletion takes the pools with it. */
   readonly owner?: pulumi.Resource;
+  /** The site of the control plane, if this program declares that. */
+  readonly site?: Site;
   readonly adopted?: boolean;
+  /** The hazards of the tenant, if this program declares its control plane. */
+  readonly watch?: HazardWatch;
 }
 
 /** A hosted Kamaji control plane that Talos workers can join. */
-export class TenantControlPlane extends pulumi.ComponentResource {
-  /** The API's public URL, or its URL inside the management cluster if it has no host. */
+export class TenantControlPlane extends Component {
+  /** The Cluster API Cluster. Deleting it deletes the tenant. */
+  readonly cluster: pulumi.CustomResource;
+  /** The substrate's counterpart of the Cluster, such as a KubevirtCluster. */
+  readonly infrastructureCluster: pulumi.CustomResource;
+  /** The KamajiControlPlane. Depending on it waits until the control plane is initialised. */
+  readonly kamajiControlPlane: pulumi.CustomResource;
+  /**
+   * The API's public URL, or its URL inside the management cluster if it has no host. It is known in a first preview,
+   * but a resource that uses it waits for the control plane.
+   */
   readonly endpoint: pulumi.Output<string>;
-  /** The name of the Secret that holds the administrator's kubeconfigs. */
+  /** The name of the Secret that holds the administrator's kubeconfigs. Using it waits for the control plane. */
   readonly kubeconfigSecretName: pulumi.Output<string>;
   /** The addresses and certificates that workers are configured with. */
   readonly join: pulumi.Output<JoinInputs>;
   /** @internal */
-  readonly link: ControlPlaneLink;
+  private readonly members: Members<ReturnType<TenantControlPlane["declare"]>>;
 
-  constructor(name: string, args: TenantControlPlaneArgs, opts?: pulumi.ComponentResourceOptions);
+  constructor(name: string, args: TenantControlPlaneInputs, opts: pulumi.ComponentResourceOptions = {}) {
+    const { given, options, isPart } = controlPlaneArguments.take(name, args, opts);
+    const isProtected = () => given.now!.controlPlane.settings.deletionProtection;
+    super("talos-fleet:index:TenantControlPlane", name, {}, isPart ? options : protecting(name, isProtected, options));
+    this.members = new Members(
+      this,
+      given.map((resolved) => this.declare(name, resolved, options)),
+    );
+    this.cluster = this.members.resource((made) => made.cluster);
+    this.infrastructureCluster = this.members.resource((made) => made.infrastructureCluster);
+    this.kamajiControlPlane = this.members.resource((made) => made.kamajiControlPlane);
+    this.join = this.members.output((made) => made.link.join);
+    this.endpoint = this.members.output((made) => made.endpoint);
+    this.kubeconfigSecretName = this.members.output((made) => made.kubeconfigSecretName);
+    this.registerOutputs({ endpoint: this.endpoint, kubeconfigSecretName: this.kubeconfigSecretName });
+  }
+
+  /**
+   * The administrator's kubeconfig as a secret, for a Kubernetes provider. It is unknown until the control plane runs.
+   * @throws unless the argument `kubeconfig` asks for it.
+   */
+  get kubeconfig(): pulumi.Output<string> {
+    const kubeconfig = this.members.output((made) => {
+      if (!made.kubeconfig) throw notAskedFor(this);
+      return made.kubeconfig;
+    });
+    return pulumi.secret(kubeconfig);
+  }
+
   /** @internal */
-  constructor(name: string, args: Checked<Plan>, opts?: pulumi.ComponentResourceOptions);
-  constructor(name: string, args: TenantControlPlaneArgs | Checked<Plan>, opts: pulumi.ComponentResourceOptions = {}) {
-    const plan = args instanceof Checked ? args.value : check(name, args);
-    super("talos-fleet:index:TenantControlPlane", name, {}, opts);
-    const scope = new Scope(this, name);
-    const { controlPlane, secrets, pki } = plan;
+  get link(): ControlPlaneLink {
+    return this.members.declared.link;
+  }
+
+  /** @internal */
+  private declare(name: string, resolved: Resolved, opts: pulumi.ComponentResourceOptions) {
+    const { controlPlane, secrets, pki, watch } = resolved;
     const { cluster, settings, host } = controlPlane;
+    const scope = new Scope(this, name);
     const { kamaji, timeouts } = cluster.platform;
     const protect = settings.deletionProtection || undefined;
-    const anchor = plan.anchor ?? tenantAnchor(scope, controlPlane, { opts, seeded: secrets.seeded });
+    const facts = resolved.facts ?? recordFacts(scope, controlPlane, { opts, seeded: secrets.seeded, watch });
+    const key = registerEncryptionKey(scope, controlPlane, facts);
 
     // Kamaji starts only once the Cluster owns its object, so the Cluster waits for nothing that it names.
-    const owner = scope.object(clusterManifest(controlPlane), {
+    const clusterObject = clusterManifest(controlPlane);
+    const owner = scope.object(clusterObject, {
+      hooks: watch.hooks(scope, clusterObject),
       protect,
-      dependsOn: [anchor, secrets],
+      dependsOn: [facts, secrets, ...key],
       // In the foreground, the garbage collector would delete everything at once, outside Cluster API's order.
       steering: { deletionPropagationPolicy: "background", timeoutSeconds: String(5 * seconds(timeouts.teardown)) },
     });
@@ -91,21 +175,39 @@ export class TenantControlPlane extends pulumi.ComponentResource {
       dependsOn: owner,
       deletedWith: owner,
     });
-    const issuer = issuerManifests(cluster, settings.oidc).map((object) => scope.object(object, { dependsOn: anchor }));
+    const issuer = registerIssuer(scope, controlPlane, facts);
+    const audit = auditManifests(cluster, controlPlane.audit).map((policy) =>
+      scope.object(policy, { dependsOn: facts }),
+    );
     const kamajiObject = kamajiManifest(controlPlane);
+    const serving = servingRenewedCertificate(scope, cluster, kamajiObject);
+    const mounts = neighbourKeyHooks(scope, controlPlane);
+    const stop = stoppingWorkers(scope, cluster);
     const hosted = scope.object(kamajiObject, {
-      ...servingRenewedCertificate(scope, cluster, kamajiObject),
+      ...serving,
+      hooks: withHooks(watch.hooks(scope, kamajiObject), {
+        beforeCreate: [...mounts, ...stop],
+        beforeUpdate: [
+          ...mounts,
+          ...(serving.hooks?.beforeUpdate ?? []),
+          keepingDataStore(scope, controlPlane),
+          droppingFlags(scope, controlPlane),
+          ...stop,
+        ],
+      }),
       protect,
-      dependsOn: [owner, infrastructure, secrets, pki, ...issuer],
+      dependsOn: [owner, infrastructure, secrets, pki, ...issuer, ...audit, ...key],
       deletedWith: owner,
       steering: {
-        waitFor: `jsonpath={${kamaji.initialized}}=true`,
+        // Kamaji's provider never calls a control plane initialised that has had no pod.
+        ...(!cluster.hibernated && { waitFor: `jsonpath={${kamaji.initialized}}=true` }),
         timeoutSeconds: String(seconds(timeouts.controlPlane)),
       },
     });
-    for (const monitor of controlPlaneMonitors(controlPlane)) scope.object(monitor, { dependsOn: anchor });
+    hosted.id.apply(() => warnOfNeighbourKeys(scope, controlPlane));
+    for (const object of surroundingManifests(controlPlane)) scope.object(object, { dependsOn: facts });
 
-    // A set skips a payload that does not exist yet, and still reports success.
+    // A ClusterResourceSet skips a payload that does not exist yet, and still reports success.
     const payloads = [
       scope.object(tokenPayload(controlPlane, []), {
         fields: {
@@ -117,28 +219,62 @@ export class TenantControlPlane extends pulumi.ComponentResource {
     ];
     const set = scope.object(resourceSet(controlPlane), { dependsOn: payloads });
 
-    this.join = stampJoinInputs(scope, cluster, [hosted, pki.ca], plan.join);
+    const join = saveJoinInputs(scope, cluster, [hosted, pki.caCertificate], resolved.join);
     if (settings.oidc.mode === "System" && host) {
       const login = ({ kubernetesCa }: JoinInputs) => loginKubeconfig(cluster, host, kubernetesCa);
       scope.object(login(joinPlaceholders), {
-        fields: { stringData: this.join.apply((join) => login(join).stringData) },
+        fields: { stringData: join.apply((saved) => login(saved).stringData) },
         dependsOn: hosted,
       });
     }
-    if (!plan.anchor) scope.guard(settings.deletionProtection, [secrets, pki]);
+    if (!resolved.facts) scope.guard(settings.deletionProtection, [secrets, pki]);
 
     const after = [hosted, set, ...payloads];
-    this.link = { cluster, tokens: secrets.tokens, join: this.join, after, owner, adopted: Boolean(settings.adopted) };
-    this.endpoint = pulumi.output(`https://${host ? `${host}:443` : `${serviceNames(cluster)[0]}:${ports.apiServer}`}`);
-    this.kubeconfigSecretName = pulumi.output(secretNames(cluster).adminKubeconfig);
-    this.registerOutputs({ endpoint: this.endpoint, kubeconfigSecretName: this.kubeconfigSecretName });
+    const link: ControlPlaneLink = {
+      cluster,
+      tokens: secrets.tokens,
+      join,
+      after,
+      owner,
+      site: scope.site,
+      watch,
+      adopted: Boolean(settings.adopted) || isCatchUp(),
+    };
+    const endpoint = dependingOn(
+      hosted,
+      `https://${host ? `${host}:443` : `${serviceNames(cluster)[0]}:${ports.apiServer}`}`,
+    );
+    return {
+      link,
+      cluster: owner,
+      infrastructureCluster: infrastructure,
+      kamajiControlPlane: hosted,
+      kubeconfig:
+        resolved.kubeconfig &&
+        adminKubeconfig(scope, cluster, hosted, resolved.kubeconfig, hostBeyondKamaji(controlPlane)),
+      endpoint,
+      kubeconfigSecretName: dependingOn(hosted, secretNames(cluster).adminKubeconfig),
+    };
   }
 }
 
-function check(name: string, { platform: platformArgs, secrets, pki, join, ...args }: TenantControlPlaneArgs): Plan {
-  return checkArguments(`TenantControlPlane ${name}`, (report) => {
+export const controlPlaneArguments = new LateResolver(check, {
+  title: "TenantControlPlane",
+  kind: "tenant",
+  objects: ({ controlPlane }) => controlPlaneManifests(controlPlane),
+});
+
+function check(name: string, { secrets, pki, join, kubeconfig: address, ...args }: TenantControlPlaneArgs): Resolved {
+  const subject = `TenantControlPlane ${name}`;
+  const {
+    keys,
+    platform: platformArgs,
+    locate,
+  } = inheritTenant(subject, args, (key) => key in controlPlaneArgsSchema.shape);
+  const resolve = (report: Report) => {
     const platform = platformArgument(platformArgs, report);
-    const settings = checkShape(argsSchema, args, report);
+    const settings = checkShape(controlPlaneArgsSchema, keys, report);
+    const kubeconfig = checkShape(kubeconfigArgsSchema, address, report.at("kubeconfig"));
     if (!(pki instanceof TalosPki)) report.at("pki").error("required", "This field is required. Pass a TalosPki.");
     if (!(secrets instanceof TalosSecrets)) {
       report.at("secrets").error("required", "This field is required. Pass a TalosSecrets.");
@@ -146,6 +282,11 @@ function check(name: string, { platform: platformArgs, secrets, pki, join, ...ar
     }
     const controlPlane =
       settings && resolveControlPlane({ ...settings, tokens: secrets.generations }, platform, report);
-    return controlPlane && { controlPlane, secrets, pki, join };
-  });
+    if (!controlPlane) return undefined;
+    dropIgnored(settings.ignoreRules, report);
+    const inherited = Boolean(settings.adopted) || secrets.seeded;
+    const watch = new HazardWatch(controlPlane.cluster, located(hazardsUnder(report), locate), inherited);
+    return { controlPlane, secrets, pki, join, kubeconfig, watch };
+  };
+  return checkArguments(subject, resolve, locate);
 }

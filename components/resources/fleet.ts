@@ -1,16 +1,23 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import * as pulumi from "@pulumi/pulumi";
-import { GoldenImageCatalog } from "./catalog";
-import { UnreadableFleet } from "../fleet/files";
+import { deployedVariable } from "../model/fleet/creation";
+import { UnreadableFleet } from "../model/fleet/files";
 import { type Fleet, type LoadedFleet, loadFleet } from "../model/fleet/load";
-import { parseStackName } from "../model/shards/assignment";
 import { type Assignment, assignmentOf, idOf, parseSlice, type Slice, sliceVariable } from "../model/fleet/part";
-import { TenantCluster } from "../tenant/component";
+import { parseStackName } from "../model/shards/assignment";
+import { Barrier, InvalidInput, refuseErrors } from "../runtime/arguments";
+import { siteOf } from "../runtime/connection";
+import { refuseOpenIntents } from "../runtime/intent";
+import { catalogArguments, GoldenImageCatalog } from "./catalog";
+import { declaredOn } from "./declared";
 import { enableTeardown } from "./facts";
-import { Checked, Gate, InvalidInput, refuseErrors } from "../runtime/arguments";
+import { located } from "./hazards";
 import { placementGuards } from "./placement";
+import { tenantArguments, TenantCluster } from "./tenant";
 
+/** What `deployFleet` declared. */
 export interface DeployedFleet {
+  /** Absent if the fleet has none, and in a shard. */
   readonly catalog?: GoldenImageCatalog;
   /** By `namespace/name`. */
   readonly tenants: Readonly<Record<string, TenantCluster>>;
@@ -31,38 +38,104 @@ function required(path: string, load: () => LoadedFleet): Fleet {
 /** Loads a fleet inside a Pulumi program: warnings are logged, and any error stops the program with all of them. */
 export const requireFleet = (path: string): Fleet => required(path, () => loadFleet(path));
 
-/** The same, but under the command line it reads only this stack's tenants, and the assignment speaks for the rest. */
+/**
+ * Like `requireFleet`. When the `talos-fleet` command started the program, it loads only this stack's tenants, and a map
+ * from every tenant to its stack, which tells a tenant that has moved from one that was deleted.
+ */
 export function requireSlice(path: string): { fleet: Fleet; assignment?: Assignment } {
   const file = process.env[sliceVariable];
   const slice = file ? (JSON.parse(readFileSync(file, "utf8")) as Slice) : undefined;
-  if (slice?.stack !== pulumi.getStack()) return { fleet: requireFleet(path) };
-  return { fleet: required(path, () => parseSlice(slice)), assignment: slice.assignment };
+  const stack = pulumi.getStack();
+  if (slice?.stack === stack) {
+    tellDeployed(slice);
+    return { fleet: required(path, () => parseSlice(slice)), assignment: slice.assignment };
+  }
+  const fleet = requireFleet(path);
+  tellDeployed({ stack, sources: fleet.sources, assignment: assignmentOf(fleet, parseStackName(stack).root) });
+  return { fleet };
+}
+
+function tellDeployed(slice: Slice): void {
+  const file = process.env[deployedVariable];
+  if (file) writeFileSync(file, JSON.stringify(slice));
 }
 
 /**
  * Declares a fleet's catalog and tenants on the management cluster that the provider reaches. Of a sharded fleet it
  * declares what belongs to the running stack.
- * @param assignment The stack of every tenant, if `fleet` lacks those of other stacks.
+ * @param opts Given to the catalog and to every tenant. A `parent` is part of their URNs, so adding one to a stack that
+ * exists needs an alias.
  */
-export function deployFleet(fleet: Fleet, provider: pulumi.ProviderResource, assignment?: Assignment): DeployedFleet {
+export function deployFleet(
+  fleet: Fleet,
+  provider: pulumi.ProviderResource,
+  opts?: pulumi.ComponentResourceOptions,
+): DeployedFleet;
+/**
+ * Declares a fleet that lacks the tenants of other stacks.
+ * @param assignment The stack of every tenant, by `namespace/name`.
+ * @param opts Given to the catalog and to every tenant.
+ */
+export function deployFleet(
+  fleet: Fleet,
+  provider: pulumi.ProviderResource,
+  assignment?: Assignment,
+  opts?: pulumi.ComponentResourceOptions,
+): DeployedFleet;
+export function deployFleet(
+  fleet: Fleet,
+  provider: pulumi.ProviderResource,
+  third: Assignment | pulumi.ComponentResourceOptions = {},
+  opts?: pulumi.ComponentResourceOptions,
+): DeployedFleet {
+  return isAssignment(third)
+    ? declareFleet(fleet, provider, opts, third)
+    : declareFleet(fleet, provider, opts ?? third);
+}
+
+/** A tenant's ID has a slash, and no option's name has. */
+const isAssignment = (value: object): value is Assignment => Object.keys(value).some((key) => key.includes("/"));
+
+function declareFleet(
+  fleet: Fleet,
+  provider: pulumi.ProviderResource,
+  { provider: other, providers = [], ...rest }: pulumi.ComponentResourceOptions = {},
+  assignment?: Assignment,
+): DeployedFleet {
   enableTeardown(provider);
   const { root, shard } = parseStackName(pulumi.getStack());
-  const opts = { providers: [provider] };
-  const { platform } = fleet;
+  // The last provider of a package counts, so the caller's options cannot send objects to another cluster.
+  const opts = { ...rest, providers: [...Object.values(providers), ...(other ? [other] : []), provider] };
+  const { platform, shared } = fleet;
+  // The platform's section comes first, and the catalog's last. One that is not given has no findings.
+  const platformHazards = shared[0] && located(platform.hazards, shared[0].locate);
   const catalog =
     fleet.catalog && shard === undefined
-      ? new GoldenImageCatalog("catalog", new Checked({ catalog: fleet.catalog, platform }), opts)
+      ? new GoldenImageCatalog(
+          "catalog",
+          catalogArguments.from({ catalog: fleet.catalog, platform, locate: shared.at(-1)?.locate }),
+          opts,
+        )
       : undefined;
   const link = catalog?.link ?? { catalog: fleet.catalog, resourcesOf: () => [] };
 
   const own = fleet.tenants.filter(({ tenant }) => tenant.shard === shard);
   const byId = new Map(own.map((entry) => [idOf(entry), entry.tenant]));
-  const transformations = [placementGuards(provider, byId, assignment ?? assignmentOf(fleet, root))];
-  // One gate for all, so that a mistake which shows only with a stamp still stops the whole stack before any change.
-  const gate = new Gate("With the values stamped in this stack, the fleet");
+  for (const id of byId.keys()) declaredOn(siteOf(provider)).inFleet.add(id);
+  const guards = placementGuards(provider, byId, assignment ?? assignmentOf(fleet, root));
+  const transformations = [...(opts.transformations ?? []), guards];
+  // Some mistakes show only once a pool's stamp has loaded. With one barrier for all, no tenant changes before that.
+  const barrier = new Barrier("With the defaults that its existing pools were created with, the fleet");
+  barrier.add(refuseOpenIntents(siteOf(provider).live, new Set(byId.keys())).then(() => []));
   const tenants = own.map((entry) => {
-    const plan = new Checked({ tenant: entry.tenant, catalog: link, gate, locate: entry.section.locate });
-    return [idOf(entry), new TenantCluster(idOf(entry), plan, { ...opts, transformations })] as const;
+    const args = tenantArguments.from({
+      tenant: entry.tenant,
+      catalog: link,
+      barrier,
+      locate: entry.section.locate,
+      platformHazards,
+    });
+    return [idOf(entry), new TenantCluster(idOf(entry), args, { ...opts, transformations })] as const;
   });
   return { catalog, tenants: Object.fromEntries(tenants) };
 }

@@ -1,15 +1,14 @@
 /** Links a pool to a control plane that something else owns. */
 import * as pulumi from "@pulumi/pulumi";
-import type { Cluster } from "../model/cluster/cluster";
-import type { ControlPlaneLink } from "./control-plane";
-import { readTokens } from "../live/identity";
-import { tokenNames, tokenProblem, type Tokens } from "../model/identity/tokens";
-import { ifReadable, unreadable } from "../live/errors";
 import { secretNames } from "../base/kubernetes/names";
-import { type JoinArgs, stampJoinInputs } from "./join-inputs";
-import { settle } from "../runtime/outputs";
+import { ifReadable, unreadable } from "../live/errors";
+import { readTokens } from "../live/identity";
+import type { Cluster } from "../model/cluster/cluster";
+import { tokenNames, tokenProblem, type Tokens } from "../model/identity/tokens";
+import { settle, unlessSkipped } from "../runtime/outputs";
 import type { Scope } from "../runtime/scope";
-import { unlessSkipped } from "../engine/skipped";
+import type { ControlPlaneLink } from "./control-plane";
+import { type JoinArgs, saveJoinInputs } from "./join-inputs";
 
 /** The cluster's tokens, which must be secrets. */
 export type TokenArgs = pulumi.Input<{ readonly [Name in keyof Tokens]: pulumi.Input<string> }>;
@@ -24,7 +23,7 @@ export function linkForeignCluster(
     const found = await ifReadable(readTokens(scope.live, cluster));
     return found === unreadable ? {} : (found ?? {});
   };
-  // The URN as an Output would make the stamp depend on all of the pool, which waits for the stamp.
+  // As an Output, the URN would make the saved tokens depend on the whole pool, which itself waits for them.
   const registered = settle(scope.component.urn);
   const current = pulumi.secret<Partial<Record<keyof Tokens, unknown>>>(tokens ?? registered.then(read));
   const source = tokens ? "secrets" : `Secret ${cluster.namespace}/${secretNames(cluster).talos}`;
@@ -40,11 +39,11 @@ export function linkForeignCluster(
   );
   const { credentialsGeneration, tokens: generations } = cluster;
   const name = `tokens-${credentialsGeneration}-${generations.bootstrapGeneration}-${generations.talosGeneration}`;
-  const stamp = scope.stamp(name, current, { hooks: { beforeCreate: [complete] } });
+  const saved = scope.saveOnce(name, current, { hooks: { beforeCreate: [complete] } });
   return {
     cluster,
-    tokens: pulumi.secret(unlessSkipped(stamp.output as pulumi.Output<Tokens>)),
-    join: stampJoinInputs(scope, cluster, [], join),
+    tokens: pulumi.secret(unlessSkipped(saved.output as pulumi.Output<Tokens>)),
+    join: saveJoinInputs(scope, cluster, [], join),
     after: [...scope.resources],
   };
 }

@@ -1,10 +1,12 @@
 /** What a pool needs while it may run on templates that something else made. */
 import type * as pulumi from "@pulumi/pulumi";
+import type { Labels } from "../base/kubernetes/common";
+import { kinds } from "../base/kubernetes/kinds";
+import { tenantId } from "../base/kubernetes/names";
 import type { LiveCluster } from "../live/cluster";
 import type { Pool } from "../model/pool/resolve";
 import { configTemplate, machineTemplate, templateNames } from "../model/pool/templates";
-import type { Labels } from "../base/kubernetes/manifest";
-import { tenantId } from "../base/kubernetes/names";
+import { substrateOf } from "../model/substrate";
 import { enforce } from "../runtime/checks";
 import type { Scope } from "../runtime/scope";
 
@@ -20,8 +22,12 @@ export interface InheritedTemplates {
 async function goneProblem(live: LiveCluster, pool: Pool): Promise<string | undefined> {
   const names = templateNames(pool);
   if (!names.inherited) return undefined;
-  for (const template of [machineTemplate(pool, names), configTemplate(pool, names, undefined)]) {
-    if (await live.get(template, template.metadata)) continue;
+  const templates = [
+    [substrateOf(pool.cluster).machineTemplateKind, machineTemplate(pool, names)],
+    [kinds.TalosConfigTemplate, configTemplate(pool, names, undefined)],
+  ] as const;
+  for (const [kind, template] of templates) {
+    if (await live.get(kind, template.metadata)) continue;
     return (
       `Pool ${pool.name} of ${tenantId(pool.cluster)}: templateNames names ${template.kind} ${template.metadata.name}, ` +
       "which does not exist. Remove templateNames, and the pool gets templates of its own."

@@ -1,22 +1,44 @@
 import * as pulumi from "@pulumi/pulumi";
+import { tenantId } from "../base/kubernetes/names";
+import { withoutUndefined } from "../base/values/data";
+import { seconds } from "../base/values/duration";
+import { poll } from "../live/cluster";
+import { ClusterError } from "../live/errors";
+import { joinSources, readJoinInputs } from "../live/identity";
 import type { Cluster } from "../model/cluster/cluster";
 import { joinInputNames, type JoinInputs } from "../model/identity/join";
-import { joinSources, readJoinInputs } from "../live/identity";
-import { ClusterError } from "../live/errors";
-import { withoutUndefined } from "../base/values/data";
-import { tenantId } from "../base/kubernetes/names";
-import { settle } from "../runtime/outputs";
+import { settle, unlessSkipped } from "../runtime/outputs";
 import type { Scope } from "../runtime/scope";
-import { unlessSkipped } from "../engine/skipped";
 
 /** Run-time inputs that a caller already has. The rest are read from the management cluster. */
-export type JoinArgs = { readonly [Name in keyof JoinInputs]?: pulumi.Input<string> };
+export type JoinArgs = {
+  /**
+   * The address at which workers reach the control plane.
+   * @default that of the Service which has the cluster's name
+   */
+  readonly apiAddress?: pulumi.Input<string>;
+  /**
+   * The address of the workers' DNS server.
+   * @default `platform.resolver`, or else that of the Service kube-system/kube-dns
+   */
+  readonly resolver?: pulumi.Input<string>;
+  /**
+   * The Talos CA's certificate, in base64.
+   * @default the one in the cluster's `-talos-ca` Secret
+   */
+  readonly talosCa?: pulumi.Input<string>;
+  /**
+   * The Kubernetes CA's certificate, in base64.
+   * @default the one in the cluster's `-ca` Secret
+   */
+  readonly kubernetesCa?: pulumi.Input<string>;
+};
 
 /**
- * Stamps the run-time inputs once for each `credentialsGeneration`. Later runs read them again only to warn.
- * @param after The resources whose existence implies theirs. While one is yet to be created, they are unknown.
+ * Saves the run-time inputs once for each `credentialsGeneration`. Later runs read them again only to warn.
+ * @param after The resources that must exist before the inputs can be read. Until then the inputs are unknown.
  */
-export function stampJoinInputs(
+export function saveJoinInputs(
   scope: Scope,
   cluster: Cluster,
   after: readonly pulumi.CustomResource[],
@@ -25,8 +47,14 @@ export function stampJoinInputs(
   let failure = "";
   const read = async (known: Partial<JoinInputs>): Promise<Partial<JoinInputs>> => {
     if (joinInputNames.every((name) => known[name])) return known;
+    const look = async () =>
+      withoutUndefined({ ...(await readJoinInputs(scope.live, cluster)), ...withoutUndefined(known) });
+    // A control plane that is created hibernated is not awaited, so Kamaji may still be making its Service and its CA.
+    const waits = cluster.hibernated && after.length > 0 && !pulumi.runtime.isDryRun();
+    const complete = (found: Partial<JoinInputs>) => (found.apiAddress && found.kubernetesCa ? found : undefined);
     try {
-      return withoutUndefined({ ...(await readJoinInputs(scope.live, cluster)), ...withoutUndefined(known) });
+      const patience = seconds(cluster.platform.timeouts.controlPlane);
+      return (waits ? await poll(patience, () => look().then(complete)) : undefined) ?? (await look());
     } catch (error) {
       if (!(error instanceof ClusterError)) throw error;
       failure = ` ${error.message}`;
@@ -51,13 +79,13 @@ export function stampJoinInputs(
     },
     { inPreview: false },
   );
-  const stamp = scope.stamp(`join-inputs-${cluster.credentialsGeneration}`, current, {
+  const stash = scope.saveOnce(`join-inputs-${cluster.credentialsGeneration}`, current, {
     dependsOn: [...after],
     hooks: { beforeCreate: [complete] },
   });
-  const stamped = unlessSkipped(stamp.output as pulumi.Output<JoinInputs>);
+  const saved = unlessSkipped(stash.output as pulumi.Output<JoinInputs>);
 
-  pulumi.all([stamped, current]).apply(([old, now]) => {
+  pulumi.all([saved, current]).apply(([old, now]) => {
     // A resolver in the files is an input like any other, and takes effect at once.
     const watched = joinInputNames.filter((name) => name !== "resolver" || !cluster.platform.resolver);
     const moved = watched.filter((name) => now[name] && now[name] !== old[name]).map((name) => sources[name]);
@@ -67,5 +95,5 @@ export function stampJoinInputs(
         `join. Set credentialsGeneration: ${cluster.credentialsGeneration + 1} to take up the change, which replaces every worker.`,
     );
   });
-  return stamped;
+  return saved;
 }

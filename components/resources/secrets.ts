@@ -1,24 +1,14 @@
 import * as pulumi from "@pulumi/pulumi";
 import * as random from "@pulumi/random";
-import * as z from "zod";
-import { nearest } from "../checks/nearest";
 import type { Report } from "../base/checks/problems";
 import { checkShape } from "../base/checks/shape";
-import { checkTokens } from "../model/cluster/resolve";
-import { clusterRefSchema, type TokenGenerations, tokensSchema } from "../model/cluster/schema";
-import { controlPlaneSchema } from "../model/control-plane/schema";
-import { checkArguments, Checked, platformArgument } from "../runtime/arguments";
-import { enforce } from "../runtime/checks";
-import { settle } from "../runtime/outputs";
-import { Scope } from "../runtime/scope";
-import { unlessSkipped } from "../engine/skipped";
-import { ifReadable, unreadable } from "../live/errors";
-import type { Profile } from "../model/platform/profile";
-import type { PlatformArgs } from "../model/platform/schema";
-import { withoutUndefined } from "../base/values/data";
 import type { ClusterRef } from "../base/kubernetes/manifest";
 import { secretNames, tenantId } from "../base/kubernetes/names";
+import { withoutUndefined } from "../base/values/data";
+import { ifReadable, unreadable } from "../live/errors";
 import { foreignSecretsProblem, readBootstrapTokens, readTokens } from "../live/identity";
+import { checkTokens } from "../model/cluster/resolve";
+import { type TokenGenerations, tokensSchema } from "../model/cluster/schema";
 import {
   secretsManifest,
   tokenFormats,
@@ -27,21 +17,61 @@ import {
   tokenProblem,
   type Tokens,
 } from "../model/identity/tokens";
+import type { Profile } from "../model/platform/profile";
+import { checkArguments, platformArgument } from "../runtime/arguments";
+import { Component, Members } from "../runtime/component";
+import { LateResolver } from "../runtime/late/resolver";
+import { isCatchUp } from "../runtime/catch-up";
+import { enforce } from "../runtime/checks";
+import { dependingOn, settle, unlessSkipped } from "../runtime/outputs";
+import { Scope, stackIdentity } from "../runtime/scope";
+import type { PlatformArgs, SecretsArgs } from "./args/generated";
+import type { TenantInputs } from "./args/generated-inputs";
+import type { WithInputs } from "./args/inputs";
+import { secretsArgsSchema } from "./args/schemas";
 
 /** Values to use in place of random ones. They count only when the secrets are first made, and are kept secret. */
-export type Seed = { readonly [Name in keyof Tokens]?: pulumi.Input<string> };
+export type Seed = {
+  /**
+   * The Talos token: 6 lower-case letters or digits, a dot, and 16 more.
+   * @default random
+   */
+  readonly token?: pulumi.Input<string>;
+  /**
+   * The kubelets' bootstrap token, in the same form.
+   * @default random
+   */
+  readonly bootstrapToken?: pulumi.Input<string>;
+  /**
+   * Talos's `cluster.id`: 32 letters or digits, or 32 bytes in base64.
+   * @default random
+   */
+  readonly clusterId?: pulumi.Input<string>;
+  /**
+   * Talos's `cluster.secret`, in the same form.
+   * @default random
+   */
+  readonly clusterSecret?: pulumi.Input<string>;
+};
 
-const { deletionProtection, adopted, tokens } = controlPlaneSchema.shape;
-const argsSchema = z.strictObject({ ...clusterRefSchema.shape, deletionProtection, adopted, tokens });
-
-export interface TalosSecretsArgs extends z.input<typeof argsSchema> {
-  /** Gives the labels of its profile. @default the `cozystack` profile */
+/** The cluster that the secrets are for, and which generations of them are in use. */
+export interface TalosSecretsArgs extends SecretsArgs {
+  /**
+   * Gives the labels of its profile.
+   * @default the `cozystack` profile
+   */
   readonly platform?: PlatformArgs;
-  /** The first generation of each token, and the cluster's identity. @default random values */
+  /**
+   * The first generation of each token, and the cluster's identity.
+   * @default random values
+   */
   readonly seed?: Seed;
 }
 
-interface Plan extends ClusterRef {
+/** The arguments, with an Output allowed wherever one can be taken. */
+export type TalosSecretsInputs = WithInputs<TalosSecretsArgs, TenantInputs>;
+
+interface Resolved extends ClusterRef {
   readonly profile: Profile;
   readonly tokens: TokenGenerations;
   readonly deletionProtection: boolean;
@@ -52,38 +82,62 @@ interface Plan extends ClusterRef {
 }
 
 /** A tenant's tokens and cluster identity. Each is made once and carried in state, encrypted. */
-export class TalosSecrets extends pulumi.ComponentResource {
-  /** The name of the Secret that holds them. */
+export class TalosSecrets extends Component {
+  /** The Secret that holds them. */
+  readonly secret: pulumi.CustomResource;
+  /** The name of that Secret. */
   readonly secretName: pulumi.Output<string>;
   /** The values in use, as a secret. */
   readonly tokens: pulumi.Output<Tokens>;
-  /** @internal One for each generation, from the first. */
-  readonly bootstrapTokens: pulumi.Output<string[]>;
   /** @internal */
-  readonly generations: TokenGenerations;
-  /** @internal Whether they may be those of a cluster that already runs. */
-  readonly seeded: boolean;
+  private readonly members: Members<ReturnType<TalosSecrets["declare"]>>;
 
-  constructor(name: string, args: TalosSecretsArgs, opts?: pulumi.ComponentResourceOptions);
+  constructor(name: string, args: TalosSecretsInputs, opts: pulumi.ComponentResourceOptions = {}) {
+    const { given, options } = secretsArguments.take(name, args, opts);
+    super("talos-fleet:index:TalosSecrets", name, {}, options);
+    this.members = new Members(
+      this,
+      given.map((resolved) => this.declare(name, resolved)),
+    );
+    this.secret = this.members.resource((made) => made.secret);
+    this.secretName = this.members.output((made) => made.secretName);
+    this.tokens = this.members.output((made) => made.tokens);
+    this.registerOutputs({ secretName: this.secretName });
+  }
+
+  /** @internal One for each generation, from the first. */
+  get bootstrapTokens(): pulumi.Output<string[]> {
+    return this.members.declared.bootstrapTokens;
+  }
+
   /** @internal */
-  constructor(name: string, args: Checked<Plan>, opts?: pulumi.ComponentResourceOptions);
-  constructor(name: string, args: TalosSecretsArgs | Checked<Plan>, opts: pulumi.ComponentResourceOptions = {}) {
-    const plan = args instanceof Checked ? args.value : check(name, args);
-    super("talos-fleet:index:TalosSecrets", name, {}, opts);
+  get generations(): TokenGenerations {
+    return this.members.declared.generations;
+  }
+
+  /** @internal Whether they may be those of a cluster that already runs. */
+  get seeded(): boolean {
+    return this.members.declared.seeded;
+  }
+
+  /** @internal */
+  private declare(name: string, given: Resolved) {
+    // What a killed update has written to the cluster is of the generations that its files name.
+    const resolved = isCatchUp() ? { ...given, adopted: given.tokens } : given;
     const scope = new Scope(this, name);
-    const protect = plan.deletionProtection || undefined;
-    const existing = existingValues(scope, plan);
+    const protect = resolved.deletionProtection || undefined;
+    const existing = existingValues(scope, resolved);
 
     const readable = scope.hook("readable", async () => {
       if ((await settle(existing)) === null)
-        throw new Error(`The secrets of ${tenantId(plan)} cannot be read from the cluster. Run again.`);
+        throw new Error(`The secrets of ${tenantId(resolved)} cannot be read from the cluster. Run again.`);
     });
     const admit = scope.hook("admit", async () => {
       const found = await settle(existing);
       if (!found) return;
-      await enforce(foreignSecretsProblem(scope.live, plan, seedInUse(plan, found.seed)));
+      await enforce(foreignSecretsProblem(scope.live, resolved, seedInUse(resolved, found.seed)));
     });
-    let after = plan.after;
+    let after = resolved.after;
     const keep = (as: string, token: keyof Tokens, pick: (found: Existing) => string | undefined) => {
       const format = tokenFormats[token];
       const fresh = new random.RandomPassword(
@@ -94,46 +148,51 @@ export class TalosSecrets extends pulumi.ComponentResource {
       const value = pulumi
         .all([existing, unlessSkipped(fresh.result)])
         .apply(([found, result]) => found && (pick(found) ?? format.fromRandom(result)));
-      // The first stamp stands for them all: once it exists, the tenant is known to this stack.
+      // Only the first saved value checks for a Secret of another owner. The others wait for it.
       const hooks = {
-        beforeCreate: [...(plan.adopted ? [readable] : []), ...(scope.resources.length === 0 ? [admit] : [])],
+        beforeCreate: [...(resolved.adopted ? [readable] : []), ...(scope.resources.length === 0 ? [admit] : [])],
       };
-      const stamp = scope.stamp(as, pulumi.secret(value), { protect, hooks, dependsOn: after });
+      const saved = scope.saveOnce(as, pulumi.secret(value), { protect, hooks, dependsOn: after });
       after = scope.resources.slice(0, 1);
-      return pulumi.secret(unlessSkipped(stamp.output as pulumi.Output<string>));
+      return pulumi.secret(unlessSkipped(saved.output as pulumi.Output<string>));
     };
     const generations = (last: number) => Array.from({ length: last }, (_, i) => i + 1);
 
     const clusterId = keep("cluster-id", "clusterId", (found) => found.seed.clusterId);
     const clusterSecret = keep("cluster-secret", "clusterSecret", (found) => found.seed.clusterSecret);
-    const talosTokens = generations(plan.tokens.talosGeneration).map((n) =>
+    const talosTokens = generations(resolved.tokens.talosGeneration).map((n) =>
       keep(`talos-token-${n}`, "token", (found) =>
-        n === (plan.adopted?.talosGeneration ?? 1) ? found.seed.token : undefined,
+        n === (resolved.adopted?.talosGeneration ?? 1) ? found.seed.token : undefined,
       ),
     );
-    const seededBootstrap = plan.adopted?.bootstrapGeneration ?? 1;
-    const bootstrapTokens = generations(plan.tokens.bootstrapGeneration).map((n) =>
+    const seededBootstrap = resolved.adopted?.bootstrapGeneration ?? 1;
+    const bootstrapTokens = generations(resolved.tokens.bootstrapGeneration).map((n) =>
       keep(`bootstrap-token-${n}`, "bootstrapToken", (found) =>
         n === seededBootstrap ? found.seed.bootstrapToken : n < seededBootstrap ? found.earlier[n - 1] : undefined,
       ),
     );
 
-    this.tokens = pulumi.output({
+    const tokens: pulumi.Output<Tokens> = pulumi.output({
       clusterId,
       clusterSecret,
       token: talosTokens.at(-1)!,
       bootstrapToken: bootstrapTokens.at(-1)!,
     });
-    this.bootstrapTokens = pulumi.all(bootstrapTokens);
-    this.generations = plan.tokens;
-    this.seeded = Boolean(plan.seed ?? plan.adopted);
-    const secret = scope.object(secretsManifest(plan, plan.profile, tokenPlaceholders), {
-      fields: { stringData: this.tokens.apply((values) => secretsManifest(plan, plan.profile, values).stringData) },
+    const secret = scope.object(secretsManifest(resolved, resolved.profile, tokenPlaceholders), {
+      fields: {
+        stringData: tokens.apply((values) => secretsManifest(resolved, resolved.profile, values).stringData),
+      },
       protect,
       dependsOn: [...scope.resources],
     });
-    this.secretName = secret.urn.apply(() => secretNames(plan).talos);
-    this.registerOutputs({ secretName: this.secretName });
+    return {
+      secret,
+      secretName: dependingOn(secret, secretNames(resolved).talos),
+      tokens,
+      bootstrapTokens: pulumi.all(bootstrapTokens),
+      generations: resolved.tokens,
+      seeded: Boolean(resolved.seed ?? resolved.adopted),
+    };
   }
 }
 
@@ -144,7 +203,7 @@ interface Existing {
 }
 
 /** The part of the seed that would end up in the Secret. A token that has been rotated since is a random one. */
-function seedInUse({ tokens, adopted }: Plan, seed: Partial<Tokens>): Partial<Tokens> {
+function seedInUse({ tokens, adopted }: Resolved, seed: Partial<Tokens>): Partial<Tokens> {
   return {
     ...seed,
     token: tokens.talosGeneration === (adopted?.talosGeneration ?? 1) ? seed.token : undefined,
@@ -154,12 +213,15 @@ function seedInUse({ tokens, adopted }: Plan, seed: Partial<Tokens>): Partial<To
 }
 
 /** What to use in place of random values. Null if that is in a cluster which cannot be read. */
-function existingValues(scope: Scope, plan: Plan): pulumi.Output<Existing | null> {
-  return pulumi.secret(plan.seed ?? {}).apply(async (given) => {
+function existingValues(scope: Scope, resolved: Resolved): pulumi.Output<Existing | null> {
+  return pulumi.secret(resolved.seed ?? {}).apply(async (given) => {
     const seed = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
     checkArguments(`TalosSecrets ${scope.name}`, (report) => checkSeed(seed, report));
-    if (!plan.adopted) return { seed, earlier: [] };
-    const found = await ifReadable(Promise.all([readTokens(scope.live, plan), readBootstrapTokens(scope.live, plan)]));
+    if (!resolved.adopted) return { seed, earlier: [] };
+    const owner = isCatchUp() ? stackIdentity() : undefined;
+    const found = await ifReadable(
+      Promise.all([readTokens(scope.live, resolved, owner), readBootstrapTokens(scope.live, resolved, owner)]),
+    );
     if (found === unreadable) return null;
     const [current = {}, sent] = found;
     return { seed: { ...seed, ...withoutUndefined(current) }, earlier: sent.map(({ token }) => token) };
@@ -171,15 +233,21 @@ export function checkSeed(seed: Seed | undefined, report: Report): void {
   for (const [key, value] of Object.entries(seed ?? {})) {
     const name = tokenNames.find((known) => known === key);
     const at = report.at("seed", key);
-    if (!name) at.error("unknown-key", `This is not a known key. The nearest is ${nearest(key, tokenNames)}.`);
+    if (!name) at.error("unknown-key", `This is not a known key. Use one of ${tokenNames.join(", ")}.`);
     else if (typeof value !== "object" && value !== undefined) at.error("value", tokenProblem(name, value));
   }
 }
 
-function check(name: string, { platform, seed, ...args }: TalosSecretsArgs): Plan {
+export const secretsArguments = new LateResolver(check, {
+  title: "TalosSecrets",
+  kind: "tenant",
+  objects: (resolved) => [secretsManifest(resolved, resolved.profile, tokenPlaceholders)],
+});
+
+function check(name: string, { platform, seed, ...args }: TalosSecretsArgs): Resolved {
   return checkArguments(`TalosSecrets ${name}`, (report) => {
     const { profile } = platformArgument(platform, report);
-    const settings = checkShape(argsSchema, args, report);
+    const settings = checkShape(secretsArgsSchema, args, report);
     checkTokens(settings?.tokens ?? tokensSchema.parse({}), report.at("tokens"));
     checkSeed(seed, report);
     return settings && { ...settings, profile, seed };

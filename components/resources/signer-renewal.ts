@@ -1,20 +1,28 @@
-import type { Cluster } from "../model/cluster/cluster";
-import { readSignerRevision } from "../live/identity";
-import { ifReadable, unreadable } from "../live/errors";
-import { deepMerge } from "../base/values/data";
+import type { Named } from "../base/kubernetes/kinds";
 import type { Manifest } from "../base/kubernetes/manifest";
 import { keys, tenantId } from "../base/kubernetes/names";
+import { ifReadable, unreadable } from "../live/errors";
+import { readSignerRevision } from "../live/identity";
+import type { Cluster } from "../model/cluster/cluster";
 import type { ObjectOptions, Scope } from "../runtime/scope";
 
+type Kamaji = Manifest<Named<"KamajiControlPlane">>;
+
 /** The signer reads its certificate once, so each renewal must restart the control plane's pods. No worker rolls. */
-export function withSignerRevision(controlPlane: Manifest, revision: number): Manifest {
-  if (!(revision > 1)) return controlPlane;
-  const annotations = { [keys.signerRevision]: String(revision) };
-  return deepMerge(controlPlane, { spec: { deployment: { podAdditionalMetadata: { annotations } } } }) as Manifest;
+export function withSignerRevision(controlPlane: Kamaji, revision: number): Kamaji {
+  const { spec } = controlPlane;
+  if (!spec || !(revision > 1)) return controlPlane;
+  const { deployment } = spec;
+  const pods = deployment?.podAdditionalMetadata;
+  const annotations = { ...pods?.annotations, [keys.signerRevision]: String(revision) };
+  return {
+    ...controlPlane,
+    spec: { ...spec, deployment: { ...deployment, podAdditionalMetadata: { ...pods, annotations } } },
+  };
 }
 
 /** The options that make a KamajiControlPlane follow the live revision of the signer's certificate. */
-export function servingRenewedCertificate(scope: Scope, cluster: Cluster, controlPlane: Manifest): ObjectOptions {
+export function servingRenewedCertificate(scope: Scope, cluster: Cluster, controlPlane: Kamaji): ObjectOptions {
   const revision = ifReadable(readSignerRevision(scope.live, cluster));
   const known = scope.hook(
     "signer-revision",

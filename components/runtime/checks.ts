@@ -1,8 +1,8 @@
 /** Checks against the live cluster, as hooks run them. */
 import * as pulumi from "@pulumi/pulumi";
+import { kinds } from "../base/kubernetes/kinds";
 import { ifReadable, unreadable } from "../live/errors";
 import { namespaceManifests, type Platform } from "../model/platform/resolve";
-import { kinds } from "../values/kinds";
 import { refuseStep } from "./refuse-change";
 import type { Scope } from "./scope";
 
@@ -19,7 +19,10 @@ export interface NamespaceNeed {
   check(): Promise<void>;
 }
 
-/** @param opts The component's. If it depends on anything, that may be the namespace, which a preview has not made. */
+/**
+ * @param opts The component's options. With `dependsOn`, a preview skips the check, since the dependency may be the
+ * namespace itself, which does not exist yet.
+ */
 export function needNamespace(
   scope: Scope,
   platform: Platform,

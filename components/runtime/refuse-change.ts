@@ -3,7 +3,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { failProgram, Refusal } from "./arguments";
 
 /** One error for all, which the SDK reports once. */
-const refused = new Refusal("A change was refused, so this run deletes nothing.");
+export const refused = new Refusal("A change was refused, so this run deletes nothing.");
 
 /**
  * Failing the hook stops whatever depends on its resource. The engine would still delete what the same edit removed,

@@ -1,18 +1,24 @@
-/** Joins manifests, stamps and hooks to the engine, on behalf of one component. */
-import * as k8s from "@pulumi/kubernetes";
+/** Registers manifests, saved values and hooks with the engine, on behalf of one component. */
+import * as apiextensions from "@pulumi/kubernetes/apiextensions";
+import * as core from "@pulumi/kubernetes/core/v1";
 import * as pulumi from "@pulumi/pulumi";
+import type { Labels } from "../base/kubernetes/common";
+import type { Manifest } from "../base/kubernetes/manifest";
+import { keys } from "../base/kubernetes/names";
+import type { Data } from "../base/values/data";
 import type { LiveCluster } from "../live/cluster";
 import { otherVersionsOf } from "../model/platform/cluster-api";
 import { parseStackName } from "../model/shards/assignment";
-import type { Data } from "../base/values/data";
-import type { Labels, Manifest } from "../base/kubernetes/manifest";
-import { keys } from "../base/kubernetes/names";
 import { providerOf, type Site, siteOf } from "./connection";
+import { isLeftUnready } from "./catch-up";
+import { resourceHook, warn } from "./mocks";
+import { perRun } from "./per-run";
+import { warnUnlessUpserting } from "./upsert";
 
 export interface ObjectOptions extends pulumi.CustomResourceOptions {
   /** The resource's name within its component. By default the object's name, which must then never change. */
   readonly as?: string;
-  /** In place of the manifest, which then gives only the kind and the top-level fields. It may hold Outputs. */
+  /** The real `metadata` and `spec`, if they are known only later. They may hold Outputs. */
   readonly content?: Promise<Manifest>;
   /** Top-level fields in place of the manifest's, for values that are secret or not yet known. */
   readonly fields?: Record<string, pulumi.Input<unknown>>;
@@ -28,14 +34,14 @@ const neverAwaited = new Set(["Deployment", "Ingress", "Service", "ServiceAccoun
 type Constructor = new (name: string, args: never, opts: pulumi.CustomResourceOptions) => pulumi.CustomResource;
 
 function constructorOf({ apiVersion, kind }: Manifest, asPatch: boolean): Constructor {
-  if (apiVersion !== "v1") return asPatch ? k8s.apiextensions.CustomResourcePatch : k8s.apiextensions.CustomResource;
-  return (k8s.core.v1 as unknown as Record<string, Constructor>)[asPatch ? `${kind}Patch` : kind]!;
+  if (apiVersion !== "v1") return asPatch ? apiextensions.CustomResourcePatch : apiextensions.CustomResource;
+  return (core as unknown as Record<string, Constructor>)[asPatch ? `${kind}Patch` : kind]!;
 }
 
 /** What the `talos-fleet/owner` annotation holds. A shard names its root, so that a move changes no object. */
 export const stackIdentity = (): string => `${pulumi.getProject()}/${parseStackName(pulumi.getStack()).root}`;
 
-const hookNames = new Map<string, number>();
+const hookNames = perRun(() => new Map<string, number>());
 
 export class Scope {
   /** Everything made so far. */
@@ -46,7 +52,9 @@ export class Scope {
     readonly component: pulumi.ComponentResource,
     readonly name: string,
   ) {
-    this.site = siteOf(providerOf(component));
+    const provider = providerOf(component);
+    this.site = siteOf(provider);
+    warnUnlessUpserting(provider, component);
   }
 
   get live(): LiveCluster {
@@ -61,6 +69,7 @@ export class Scope {
       patchFieldManager: "talos-fleet",
       ...(neverAwaited.has(manifest.kind) && { skipAwait: "true" }),
       ...steering,
+      ...(isLeftUnready(manifest) && { skipAwait: "true" }),
     };
     const annotations = {
       ...Object.fromEntries(Object.entries(steer).map(([key, value]) => [`pulumi.com/${key}`, value])),
@@ -94,8 +103,8 @@ export class Scope {
     return stash;
   }
 
-  /** A value in state that keeps its first input for good. To stamp again, give it another name. */
-  stamp(as: string, input: pulumi.Input<unknown>, opts: pulumi.CustomResourceOptions = {}): pulumi.Stash {
+  /** A value in state that keeps its first input for good. To save a new value, give it another name. */
+  saveOnce(as: string, input: pulumi.Input<unknown>, opts: pulumi.CustomResourceOptions = {}): pulumi.Stash {
     return this.record(as, input, { ignoreChanges: ["input"], ...opts });
   }
 
@@ -104,13 +113,13 @@ export class Scope {
     const type = pulumi.resourceType(this.component).split(":").at(-1);
     const name = `talos-fleet:${this.site.name}:${type}:${this.name}:${purpose}`;
     // Components under parents of different types may share a name, but hooks may not.
-    const earlier = hookNames.get(name) ?? 0;
-    hookNames.set(name, earlier + 1);
-    return new pulumi.ResourceHook(earlier ? `${name}:${earlier}` : name, callback, { onDryRun: inPreview });
+    const earlier = hookNames().get(name) ?? 0;
+    hookNames().set(name, earlier + 1);
+    return resourceHook(earlier ? `${name}:${earlier}` : name, callback, { onDryRun: inPreview });
   }
 
   warn(message: string): void {
-    void pulumi.log.warn(message, this.component);
+    warn(message, this.component);
   }
 
   inform(message: string): void {

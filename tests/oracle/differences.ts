@@ -1,12 +1,12 @@
 /**
- * Every way in which our objects may differ from upstream's, as docs/cozystack.md lists them. Each turns upstream's
+ * Every way in which our objects may differ from upstream's, as docs/reasons/cozystack.md lists them. Each turns upstream's
  * object into the one that we must produce, so that nothing goes uncompared.
  */
 import assert from "node:assert/strict";
 
 const jobOnly = /-(talos-reconcile|talos-reconcile-coredns|bootstrap-token-tenant|oidc-bootstrap|cleanup)$/;
 
-/** Our hash is pinned in tests/components/pool/template-names.test.ts. */
+/** Our hash is pinned in tests/components/model/pool/template-names.test.ts. */
 export const maskHash = (text) => text.replace(/-[0-9a-f]{10}"/g, '-HASH"');
 
 const restricted = {
@@ -67,11 +67,17 @@ const byKind = {
     const { bootstrap, infrastructureRef } = object.spec.template.spec;
     bootstrap.configRef.name += "-HASH";
     infrastructureRef.name = infrastructureRef.name.replace(/[0-9a-f]{6}$/, "HASH");
-    const { roles = [], gpus = [] } = poolOf(object, tenant);
-    const labels = [...(gpus.length ? ["gpu=on"] : []), ...roles.map((r) => `node-role.kubernetes.io/${r}=`).sort()];
+    const { roles = [], gpus = [], diskSize = "20Gi" } = poolOf(object, tenant);
+    const labels = [
+      ...(gpus.length ? ["gpu=on"] : []),
+      "kubernetes.io/arch=amd64",
+      ...roles.map((r) => `node-role.kubernetes.io/${r}=`).sort(),
+    ];
     const declare = (key, value) =>
       (object.metadata.annotations[`capacity.cluster-autoscaler.kubernetes.io/${key}`] = value);
-    if (labels.length) declare("labels", labels.join(","));
+    declare("labels", labels.join(","));
+    assert.match(diskSize, /^\d+Gi$/);
+    declare("ephemeral-disk", `${Math.floor(((parseInt(diskSize) * 1024 - 4203) * 88) / 100)}Mi`);
     if (gpus.length) declare("gpu-count", String(gpus.length));
     if (gpus.length) declare("gpu-type", "nvidia.com/gpu");
   },
@@ -84,6 +90,15 @@ const byKind = {
     const { dataStoreSchema } = ours.find(({ kind }) => kind === "KamajiControlPlane").spec;
     assert.match(dataStoreSchema, /^kubernetes_\w+_[0-9a-f]{10}$/);
     Object.assign(object.spec, { dataStoreSchema, dataStoreUsername: dataStoreSchema });
+    const args = object.spec.apiServer.extraArgs;
+    if (args?.some((arg) => arg.startsWith("--authentication-config="))) {
+      args.push("--requestheader-uid-headers=X-Remote-Uid");
+    }
+  },
+
+  Secret(object, tenant) {
+    if (tenant.oidc?.mode !== "System" || !object.metadata.name.endsWith("-oidc-authn-config")) return;
+    object.stringData["config.yaml"].jwt[0].claimMappings.uid = { claim: "sub" };
   },
 
   WorkloadMonitor(object, tenant) {
@@ -99,13 +114,38 @@ const byKind = {
     }
   },
 
-  ClusterRole: scopeName,
+  Role({ metadata, rules }) {
+    if (metadata.name.endsWith("-cluster-autoscaler")) {
+      rules.push({ apiGroups: ["cluster.x-k8s.io"], resources: ["machinedeployments/scale"], verbs: ["patch"] });
+    }
+    const hotplug = rules.find(({ resources }) => resources.includes("virtualmachines/removevolume"));
+    hotplug?.resources.push("virtualmachineinstances/removevolume");
+    const snapshots = rules.find(({ resources }) => resources.includes("volumesnapshots"));
+    snapshots?.verbs.push("list");
+  },
+
+  ClusterRole(object, tenant) {
+    if (object.rules.some(({ resources }) => resources.includes("persistentvolumes"))) {
+      object.rules.push({
+        apiGroups: ["snapshot.storage.k8s.io"],
+        resources: ["volumesnapshotclasses"],
+        verbs: ["list"],
+      });
+    }
+    scopeName(object, tenant);
+  },
+
   ClusterRoleBinding: scopeName,
   RoleBinding(object, tenant) {
     if (object.metadata.namespace === "kube-system") scopeName(object, tenant);
   },
 
   HelmRelease(object) {
+    const operator = object.spec.values?.["gpu-operator"];
+    if (operator) {
+      operator.driver.enabled = false;
+      Object.assign(operator, { toolkit: { enabled: false }, hostPaths: { driverInstallDir: "/usr/local" } });
+    }
     const values = object.spec.values?.["ingress-nginx"];
     if (!values) return;
     values.controller.nodeSelector = values.nodeSelector;

@@ -34,9 +34,19 @@ function tokensOf({ expected, input }) {
   return { token, bootstrapToken, clusterId, clusterSecret };
 }
 
+/** The chart accepts these, and their workers could not run. */
+const hazards = {
+  "image-builtin-still-importing": ["worker-disk"],
+  "roles-and-gpus": ["gpu-driver-missing"],
+  "registry-mirrors": ["mirror-path"],
+};
+
 function compare(testCase) {
   const { fleet, problems } = loadFleet(testCase.fleetPath);
-  assert.deepEqual(problems, []);
+  assert.deepEqual(
+    problems.map(({ rule }) => rule),
+    hazards[testCase.name] ?? [],
+  );
   const { namespace, kinds } = testCase.input;
   const tenant = testCase.fleet.tenants?.[0];
   const built = tenant

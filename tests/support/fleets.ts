@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
+import { toYaml } from "../../components/base/kubernetes/manifest";
 import { parseFleet } from "../../components/model/fleet/load";
 import { renderFleet } from "../../components/model/fleet/render";
-import { toYaml } from "../../components/base/kubernetes/manifest";
 
 export const schematicID = "ce4c980550dd2ab1b17bbf2b08801c7eb59418eafe8f279833297925d67c7515";
 export const otherSchematicID = "376567988ad370138ad8b2698212367b8edcb69b5fd68c80be1f2ec7d603b4ba";

@@ -5,7 +5,10 @@ import { join } from "node:path";
 import { projectRoot } from "./shared-data";
 
 /** The README and the pages under docs/, each with its path from the project's root. */
-export const pages = ["README.md", ...readdirSync(join(projectRoot, "docs")).map((file) => `docs/${file}`)]
+export const pages = [
+  "README.md",
+  ...readdirSync(join(projectRoot, "docs"), { recursive: true }).map((file) => `docs/${file}`),
+]
   .filter((path) => path.endsWith(".md"))
   .map((path) => ({ path, text: readFileSync(join(projectRoot, path), "utf8") }));
 
@@ -13,10 +16,16 @@ const fence = /^( *)```(\w*)\n([^]*?)^\1```$/gm;
 
 export const withoutBlocks = (text) => text.replace(fence, "");
 
+export const allBlocksOf = (text) =>
+  [...text.matchAll(fence)].map(([, indent, language, body]) => ({
+    language,
+    body: body.replace(new RegExp(`^${indent}`, "gm"), ""),
+  }));
+
 export const blocksOf = (text, language) =>
-  [...text.matchAll(fence)]
-    .filter((match) => match[2] === language)
-    .map(([, indent, , body]) => body.replace(new RegExp(`^${indent}`, "gm"), ""));
+  allBlocksOf(text)
+    .filter((block) => block.language === language)
+    .map(({ body }) => body);
 
 /** Has bash read a block, with every command reporting its words in place of running. */
 export function commandsOf(block) {

@@ -1,9 +1,9 @@
+import { groupOf } from "../../components/base/kubernetes/kind";
+import { knownKinds } from "../../components/base/kubernetes/kinds";
+import { deepMerge } from "../../components/base/values/data";
 import { LiveCluster, pluralOf } from "../../components/live/cluster";
 import { ClusterError } from "../../components/live/errors";
-import { knownKinds } from "../../components/live/inventory";
 import { clusterApis, kamajiApis } from "../../components/model/platform/cluster-api";
-import { deepMerge } from "../../components/base/values/data";
-import { groupOf } from "../../components/values/kinds";
 
 export const owner = "talos-fleet/main";
 export const now = Date.parse("2045-01-01T12:00:00Z");

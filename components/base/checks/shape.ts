@@ -1,11 +1,16 @@
 import * as z from "zod";
 import { type Data, dig } from "../values/data";
-import { nearest } from "../../checks/nearest";
+import { floodOf } from "./flood";
+import { meantKey, nearest } from "./nearest";
 import { childSchema, normalise, unwrap } from "./normalise";
-import { type Finding, type Path, Report, show } from "./problems";
+import { type Remark, type Path, Report, show } from "./problems";
+import { respell } from "./spellings";
 
 /** What to say, in place of the nearest known key, about keys that people have reason to try. */
 export const refusedKeys = z.registry<{ readonly [key: string]: string }>();
+
+/** What to say of a value that has the wrong type, where the usual message would mislead or quote a secret. */
+export const wrongType = z.registry<{ readonly message: string }>();
 
 const expectations: Record<string, string> = {
   string: "text. Put it in quotes if it is meant as text",
@@ -26,8 +31,10 @@ function describe(issue: z.core.$ZodIssue, value: unknown, schema: z.core.$ZodTy
     ];
   }
   switch (issue.code) {
-    case "invalid_type":
-      return ["type", `${show(value)} is not ${expectations[issue.expected] ?? issue.expected}.`];
+    case "invalid_type": {
+      const own = schema && wrongType.get(unwrap(schema))?.message;
+      return ["type", own ?? `${show(value)} is not ${expectations[issue.expected] ?? issue.expected}.`];
+    }
     case "invalid_union":
       return ["type", `${show(value)} is neither text nor a number. Write a single value.`];
     case "invalid_value": {
@@ -55,15 +62,15 @@ function describe(issue: z.core.$ZodIssue, value: unknown, schema: z.core.$ZodTy
 function unknownKey(key: string, parent: z.core.$ZodType): string {
   const refused = dig(refusedKeys.get(parent), key);
   if (typeof refused === "string") return refused;
-  const known = Object.keys((parent as z.ZodObject).shape);
-  return `${show(key)} is not a known key. Remove it, or use the nearest known one, ${nearest(key, known)}.`;
+  const near = meantKey(key, Object.keys((parent as z.ZodObject).shape));
+  return `${show(key)} is not a known key. Remove it${near ? `, or use the nearest known one, ${near}` : ""}.`;
 }
 
 const schemaAt = (root: z.core.$ZodType, path: Path) => path.reduce<z.core.$ZodType | undefined>(childSchema, root);
 
-function findingsOf(error: z.ZodError, root: z.ZodType, input: unknown): Finding[] {
+function findingsOf(issues: readonly z.core.$ZodIssue[], root: z.ZodType, input: unknown): Remark[] {
   const report = new Report();
-  for (const issue of error.issues) {
+  for (const issue of issues) {
     const path = issue.path as Path;
     const schema = schemaAt(root, path);
     if (issue.code !== "unrecognized_keys") report.at(...path).error(...describe(issue, dig(input, ...path), schema));
@@ -93,11 +100,16 @@ export function checkShape<Schema extends z.ZodType>(
   report: Report,
   standIns: Data = {},
 ): z.output<Schema> | undefined {
-  const input = normalise(schema, value, report);
+  const input = normalise(schema, respell(schema, value, report).value, report);
+  const flood = floodOf(schema, input);
+  if (flood) {
+    for (const { path, rule, message } of findingsOf(flood, schema, input)) report.at(...path).error(rule, message);
+    return undefined;
+  }
   for (let first = true; ; first = false) {
     const result = schema.safeParse(input);
     if (result.success) return result.data;
-    const findings = findingsOf(result.error, schema, input);
+    const findings = findingsOf(result.error.issues, schema, input);
     if (first) for (const { path, rule, message } of findings) report.at(...path).error(rule, message);
     const faulty = new Map(findings.map(({ path }) => [JSON.stringify(path), path]));
     const mend = (path: Path) => {
@@ -113,8 +125,10 @@ export const unnamed = { name: "unnamed", namespace: "unnamed" };
 
 const shapeRules = new Set(["plain-value", "required", "type", "value", "name"]);
 
-/** Leaves out findings about, or just around, a field whose own value was already refused. */
-export function withoutEchoes(findings: readonly Finding[]): Finding[] {
+/**
+ * Leaves out the findings that only follow from a field's refused value: those about the field or directly around it.
+ */
+export function withoutEchoes(findings: readonly Remark[]): Remark[] {
   const refused = findings.filter(({ rule }) => shapeRules.has(rule));
   const id = (path: Path) => JSON.stringify(path);
   const fields = new Set(refused.map(({ path }) => id(path)));
@@ -122,7 +136,7 @@ export function withoutEchoes(findings: readonly Finding[]): Finding[] {
   const parents = new Set(refused.map(({ path }) => id(path.slice(0, -1))));
   const within = (outer: Set<string>, path: Path) =>
     outer.has(id(path)) || path.some((_, i) => outer.has(id(path.slice(0, i))));
-  const isEcho = ({ rule, path }: Finding) =>
+  const isEcho = ({ rule, path }: Remark) =>
     shapeRules.has(rule)
       ? rule === "required" && within(given, path)
       : rule !== "unknown-key" && (parents.has(id(path)) || within(fields, path));

@@ -9,9 +9,28 @@ export class Spelt {
   ) {}
 }
 
+export const asOctal = (text: string): number | undefined =>
+  /^[-+]?0[0-7]+$/.test(text) ? parseInt(text, 8) : undefined;
+
+const isFileMode = ({ path }: Report) => /mode$/i.test(String(path.at(-1)));
+
+/** Digits that are taken in base ten, as a release took them, though they look like another number in base eight. */
+export function leadingZeroProblem(text: string): string | undefined {
+  const [value, octal] = [Number(text), asOctal(text)];
+  if (octal === undefined || octal === value) return undefined;
+  return `${text.slice(0, 40)} is taken as ${value}, but without quotes it is ${octal} to Helm and kubectl. Write the number without leading zeros.`;
+}
+
+/** A number in quotes. */
+export function readDigits(text: string, report: Report): number {
+  if (isFileMode(report)) return asOctal(text) ?? Number(text);
+  report.hazard("leading-zero", leadingZeroProblem(text), text);
+  return Number(text);
+}
+
 function readNumber(value: number, text: string, report: Report): number | undefined {
-  const octal = /^[-+]?0[0-7]+$/.test(text) ? parseInt(text, 8) : value;
-  if (Object.is(octal, value) || /mode$/i.test(String(report.path.at(-1)))) return octal;
+  const octal = asOctal(text) ?? value;
+  if (Object.is(octal, value) || isFileMode(report)) return octal;
   report.error(
     "value",
     `${text.slice(0, 40)} is ${octal} to Helm and kubectl, and ${value} in YAML 1.2. Write the number without leading zeros.`,

@@ -1,5 +1,8 @@
 import { show } from "./problems";
 
+/** Finds one anywhere in a text. `$(NAME)` and `${NAME}` stand for a password and are none. */
+export const urlWithPassword = /:\/\/[^\s/:@"']*:(?!\$[({])[^\s/@"']+@[\w[]/;
+
 /** Why a URL may not be written into an object that others can read. The message never quotes the credential. */
 export function urlCredentialProblem(text: string): string | undefined {
   const url = URL.parse(text);

@@ -1,7 +1,9 @@
-import { dump } from "js-yaml";
-import { type Data, unlessEmpty, withoutUndefined } from "../values/data";
-
-export type Labels = Record<string, string>;
+import { unlessEmpty, withoutUndefined } from "../values/data";
+import { yamlText } from "../values/yaml";
+import type { Labels } from "./common";
+import type { Exact } from "./exact";
+import type { Kind, ObjectOf, TypeMetaOf } from "./kind";
+import type { AnyObject } from "./kinds";
 
 export interface Metadata {
   readonly name: string;
@@ -10,36 +12,36 @@ export interface Metadata {
   readonly annotations?: Labels;
 }
 
-/** A Kubernetes object as plain data. */
-export interface Manifest {
-  readonly apiVersion: string;
-  readonly kind: string;
-  readonly metadata: Metadata;
-  readonly [field: string]: unknown;
-}
-
 /** The name and namespace of a tenant cluster, from which all its objects' names derive. */
 export interface ClusterRef {
   readonly name: string;
   readonly namespace: string;
 }
 
-export interface Kind {
-  readonly apiVersion: string;
-  readonly kind: string;
-}
+/** The top-level fields that the author of an object writes, such as `spec` or `data`. */
+export type Body<T> = T extends unknown ? Omit<T, "apiVersion" | "kind" | "metadata" | "status"> : never;
 
-export function manifest({ apiVersion, kind }: Kind, metadata: Metadata, body: Data = {}): Manifest {
+/** A Kubernetes object as plain data. Without `T`, it is one of any kind. */
+export type Manifest<T = AnyObject> = T extends unknown
+  ? TypeMetaOf<T> & { readonly metadata: Metadata } & Partial<Body<T>>
+  : never;
+
+/** A field that the kind does not have fails to compile, at any depth. Fields that are undefined are left out. */
+export function manifest<K extends Kind, Given>(
+  { apiVersion, kind }: K,
+  metadata: Metadata,
+  body?: Exact<Given, Body<ObjectOf<K>>>,
+): Manifest<ObjectOf<K>> {
   const { labels, annotations } = metadata;
   return withoutUndefined({
     apiVersion,
     kind,
     metadata: { ...metadata, labels: unlessEmpty(labels), annotations: unlessEmpty(annotations) },
     ...body,
-  });
+  }) as Manifest<ObjectOf<K>>;
 }
 
 /** YAML for people and for mutable objects. Never hash it: its layout changes between versions of the library. */
 export function toYaml(...documents: unknown[]): string {
-  return documents.map((document) => dump(withoutUndefined(document), { noRefs: true, lineWidth: -1 })).join("---\n");
+  return documents.map(yamlText).join("---\n");
 }

@@ -1,5 +1,6 @@
 import { shortHash } from "../values/canonical";
-import type { ClusterRef, Labels } from "./manifest";
+import type { Labels } from "./common";
+import type { ClusterRef } from "./manifest";
 
 /** Keys of the labels and annotations that other controllers, the policies and the command line read. */
 export const keys = {
@@ -24,14 +25,28 @@ export const keys = {
   deprecatedAfter: "talos-fleet/deprecated-after",
   /** Annotation on the control plane's pods: the revision of the signer's certificate, once it is above 1. */
   signerRevision: "talos-fleet/signer-revision",
+  /** Annotation on the control plane's pods: the addresses that the signer's certificate lists, with commas between. */
+  signerAddresses: "talos-fleet/signer-addresses",
+  /** Annotation on the control plane's pods: the revision of the signer's certificate that added the last of those. */
+  signerAddressesRevision: "talos-fleet/signer-addresses-revision",
+  /** Annotation on a hibernated KamajiControlPlane, and on such a MachineDeployment, where it holds the bounds as JSON. */
+  hibernated: "talos-fleet/hibernated",
+  /** Annotation on a MachineDeployment whose workers hibernation has stopped: their number and bounds, as JSON. */
+  awakeSize: "talos-fleet/awake-size",
+  /** Annotation on a KamajiControlPlane: the version that ran when it was last hibernated. */
+  awakeVersion: "talos-fleet/awake-version",
+  /** Annotation on a KamajiControlPlane: the host of its API, if something other than Kamaji's Ingress serves it. */
+  publicHost: "talos-fleet/public-host",
   clusterName: "cluster.x-k8s.io/cluster-name",
   deploymentName: "cluster.x-k8s.io/deployment-name",
+  /** Label on a Node. */
+  zone: "topology.kubernetes.io/zone",
   minSize: "cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size",
   maxSize: "cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size",
   usePopulator: "cdi.kubevirt.io/storage.usePopulator",
 } as const;
 
-export const ports = { apiServer: 6443, konnectivity: 8132, trustd: 50001 } as const;
+export const ports = { apiServer: 6443, konnectivity: 8132, trustd: 50001, public: 443 } as const;
 
 /** The DNS domain inside every tenant. */
 export const tenantDomain = "cluster.local";
@@ -41,7 +56,13 @@ export const maxLabelLength = 63;
 
 export const tenantId = ({ namespace, name }: ClusterRef): string => `${namespace}/${name}`;
 
-export const tenantLabels = (cluster: ClusterRef): Labels => ({ [keys.tenant]: cluster.name });
+export const tenantSelector = (cluster: ClusterRef): Labels => ({ [keys.tenant]: cluster.name });
+
+/** For an object's own metadata. They include the user's labels, so they belong in no selector and no hashed spec. */
+export const tenantLabels = (cluster: ClusterRef & { readonly labels?: Labels }): Labels => ({
+  ...cluster.labels,
+  ...tenantSelector(cluster),
+});
 
 export const roleLabel = (role: string): string => `node-role.kubernetes.io/${role}`;
 
@@ -59,6 +80,7 @@ export function secretNames({ name }: Pick<ClusterRef, "name">) {
     talosCa: `${name}-talos-ca`,
     signer: `${name}-talos-tls-cert`,
     bootstrapTokens: `${name}-bootstrap-tokens`,
+    atRest: `${name}-at-rest-key`,
     kubernetesCa: `${name}-ca`,
     adminKubeconfig: `${name}-admin-kubeconfig`,
     clusterApiKubeconfig: `${name}-kubeconfig`,

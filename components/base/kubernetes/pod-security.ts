@@ -1,3 +1,5 @@
+import type { SecurityContext } from "kubernetes-types/core/v1";
+
 /** Meets the `restricted` Pod Security Standard, with a read-only root as well. */
 export const restrictedContainer = {
   runAsNonRoot: true,
@@ -6,4 +8,4 @@ export const restrictedContainer = {
   allowPrivilegeEscalation: false,
   capabilities: { drop: ["ALL"] },
   seccompProfile: { type: "RuntimeDefault" },
-};
+} satisfies SecurityContext;

@@ -1,6 +1,6 @@
 import { unlessEmpty } from "../values/data";
-import { kinds } from "../../values/kinds";
-import { type Manifest, type Metadata, manifest } from "./manifest";
+import { kinds } from "./kinds";
+import { type Manifest, manifest, type Metadata } from "./manifest";
 
 const apiGroup = "rbac.authorization.k8s.io";
 

@@ -1,17 +1,21 @@
 import { hash } from "node:crypto";
-import { isData, sortedEntries } from "./data";
+import { jsonCopy } from "./data";
+
+function sortedJson(value: unknown, indent: number | undefined, escaped: RegExp): string {
+  return JSON.stringify(jsonCopy(value, true), null, indent).replace(
+    escaped,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
 
 /**
  * JSON with sorted keys, no undefined values and only ASCII. Template names and the text of immutable machine configs
  * are made from it, so it is a stored format. The language standard fixes its output, which no YAML library promises.
  */
-export function canonicalJson(value: unknown, indent?: number): string {
-  const sorted = (_: string, item: unknown) => (isData(item) ? Object.fromEntries(sortedEntries(item)) : item);
-  return JSON.stringify(value, sorted, indent).replace(
-    /[\u007f-\uffff]/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
-}
+export const canonicalJson = (value: unknown, indent?: number): string => sortedJson(value, indent, /[\u007f-\uffff]/g);
+
+/** The same for a reader of YAML, in which a character beyond U+FFFF stays as it is: Go refuses an escaped pair. */
+export const canonicalYaml = (value: unknown): string => sortedJson(value, 2, /[\u007f-\uffff]/gu);
 
 export const sha256 = (text: string): string => hash("sha256", text);
 

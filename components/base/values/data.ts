@@ -33,8 +33,53 @@ export function deepMerge(base: Data, over: Data): Data {
   return Object.fromEntries([...Object.entries(base), ...merged]);
 }
 
+/** In code-unit order, which no locale affects. Most maps are small, and `sort` takes long to start. */
+function sortedKeys(map: Data): string[] {
+  const keys = Object.keys(map);
+  if (keys.length > 12) return keys.sort();
+  for (let next = 1; next < keys.length; next++) {
+    const key = keys[next]!;
+    let at = next;
+    for (; at > 0 && keys[at - 1]! > key; at--) keys[at] = keys[at - 1]!;
+    keys[at] = key;
+  }
+  return keys;
+}
+
+function throughJson(value: unknown, sorted: boolean): unknown {
+  const order = (_: string, item: unknown) => (sorted && isData(item) ? Object.fromEntries(sortedEntries(item)) : item);
+  const text = JSON.stringify(value, order) as string | undefined;
+  return text && JSON.parse(text);
+}
+
+/**
+ * What a trip through JSON would give, in a fraction of the time. Undefined for a value that JSON leaves out.
+ * @param sorted Whether to sort the keys of each map.
+ */
+export function jsonCopy(value: unknown, sorted: boolean): unknown {
+  if (typeof value === "string" || typeof value === "boolean" || value === undefined) return value;
+  if (typeof value === "number" && Number.isFinite(value)) return value || 0;
+  if (Array.isArray(value)) {
+    const items: unknown[] = [];
+    for (const item of value) items.push(jsonCopy(item, sorted) ?? null);
+    return items;
+  }
+  if (!isData(value)) return throughJson(value, sorted);
+  const copy: Data = {};
+  for (const key of sorted ? sortedKeys(value) : Object.keys(value)) {
+    if (key === "__proto__" || key === "toJSON") return throughJson(value, sorted);
+    const item = jsonCopy(value[key], sorted);
+    if (item !== undefined) copy[key] = item;
+  }
+  return copy;
+}
+
 /** A deep copy without the keys whose value is undefined. */
-export const withoutUndefined = <T>(value: T): T => JSON.parse(JSON.stringify(value)) as T;
+export const withoutUndefined = <T>(value: T): T => jsonCopy(value, false) as T;
+
+/** A map without the keys whose value is undefined, for a field whose type allows no such value. */
+export const definedEntries = <T>(map: Readonly<Record<string, T | undefined>>): Record<string, T> =>
+  Object.fromEntries(Object.entries(map).filter((entry): entry is [string, T] => entry[1] !== undefined));
 
 /** Undefined for an empty list or map: controllers drop those, which would show as a diff in every preview. */
 export function unlessEmpty<T extends object>(value: T | undefined): T | undefined {

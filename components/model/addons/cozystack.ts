@@ -1,11 +1,23 @@
 /** Cozystack builds each addon's chart from its own bundle. They wrap the public ones, so values sit one level down. */
-import { kubevirtDriver, tenantStorageClasses } from "../substrate/kubevirt/storage";
+import { exactly } from "../../base/kubernetes/exact";
 import { secretNames } from "../../base/kubernetes/names";
-import type { Addon, AddonSet } from "./addon";
+import { deepMerge } from "../../base/values/data";
+import { kubevirtDriver, tenantStorageClasses } from "../substrate/kubevirt/storage";
+import type { Addon, AddonSet, ChartSpec, OwnSpec } from "./addon";
 import { monitoringAgentValues, verticalPodAutoscalerValues } from "./cozystack-monitoring";
-import { certManagerValues, ciliumValues, corednsValues, ingressNginxValues, ouroborosValues } from "./values";
+import {
+  certManagerValues,
+  ciliumValues,
+  corednsValues,
+  gpuOperatorValues,
+  ingressNginxValues,
+  ouroborosValues,
+} from "./values";
 
-const noTimeout = () => ({ timeout: undefined });
+/** Cozystack replaces its value with the name of the helm-controller that serves the namespace. */
+export const shardLabel = "sharding.fluxcd.io/key";
+
+const noTimeout = (): OwnSpec => ({ timeout: undefined });
 
 /** The namespace is `cozy-<name>` unless it is given. */
 const addons: (Omit<Addon, "namespace"> & { namespace?: string })[] = [
@@ -62,12 +74,11 @@ const addons: (Omit<Addon, "namespace"> & { namespace?: string })[] = [
     when: "gpuOperator",
     overrides: "gpuOperator",
     dependsOn: ["cilium"],
-    values: ({ addons }) => ({
+    values: (context) => ({
       kernelModuleConfig: { create: true },
-      "gpu-operator": {
+      "gpu-operator": deepMerge(gpuOperatorValues(context), {
         driver: { kernelModuleConfig: { name: "nvidia-kernel-module-params" } },
-        devicePlugin: addons.hami.enabled ? { enabled: false } : undefined,
-      },
+      }),
     }),
   },
   { name: "hami", when: "hami", overrides: "hami", dependsOn: ["cilium", "gpu-operator"] },
@@ -84,7 +95,7 @@ const addons: (Omit<Addon, "namespace"> & { namespace?: string })[] = [
     when: "fluxcd",
     overrides: "fluxcd",
     dependsOn: ["cilium", "fluxcd-operator"],
-    spec: ({ cluster }) => ({
+    spec: ({ cluster }): OwnSpec => ({
       ...noTimeout(),
       kubeConfig: { secretRef: { name: secretNames(cluster).clusterApiKubeconfig } },
     }),
@@ -122,18 +133,19 @@ const addons: (Omit<Addon, "namespace"> & { namespace?: string })[] = [
 
 export const cozystackAddons: AddonSet = {
   addons: addons.map((addon) => ({ namespace: `cozy-${addon.name}`, ...addon })),
+  ingressTakesSnippets: true,
   labels: (cluster) => ({
     "cozystack.io/repository": "system",
     "cozystack.io/target-cluster-name": cluster.name,
-    "sharding.fluxcd.io/key": "tenants",
+    [shardLabel]: "tenants",
   }),
   source: ({ name, chart = name }) => ({
-    spec: {
+    spec: exactly<ChartSpec>()({
       chartRef: {
         kind: "ExternalArtifact",
         namespace: "cozy-system",
         name: `cozystack-kubernetes-application-kubevirt-kubernetes-${chart}`,
       },
-    },
+    }),
   }),
 };

@@ -1,11 +1,18 @@
 /** What the public charts need on Talos, and what Cozystack's wrappers would otherwise set. */
+import { tenantDomain } from "../../base/kubernetes/names";
+import { type Data, deepMerge } from "../../base/values/data";
 import { redirectImage, redirectRegistry } from "../platform/air-gap";
 import { substrateOf } from "../substrate";
-import { type Data, deepMerge } from "../../base/values/data";
-import { tenantDomain } from "../../base/kubernetes/names";
 import type { AddonContext } from "./addon";
 import { chosenImages } from "./charts";
-import { certManagerValues, ciliumValues, corednsValues, ingressNginxValues, ouroborosValues } from "./values";
+import {
+  certManagerValues,
+  ciliumValues,
+  corednsValues,
+  gpuOperatorValues,
+  ingressNginxValues,
+  ouroborosValues,
+} from "./values";
 
 /** Talos's OOM handler picks pods that have a container with no memory limit. */
 const sized = (cpu: string, memory: string, limit: string) => ({
@@ -13,7 +20,7 @@ const sized = (cpu: string, memory: string, limit: string) => ({
   limits: { memory: limit },
 });
 
-/** The chart's lists without SYS_MODULE, which Talos grants to no container. */
+/** The capabilities that the chart asks for, less SYS_MODULE, which Talos grants to no container. */
 const cleanerCapabilities = ["NET_ADMIN", "SYS_ADMIN", "SYS_RESOURCE"];
 const agentCapabilities =
   "CHOWN KILL NET_ADMIN NET_RAW IPC_LOCK SYS_ADMIN SYS_RESOURCE DAC_OVERRIDE FOWNER SETGID SETUID SYSLOG".split(" ");
@@ -37,7 +44,7 @@ export const cilium = (context: AddonContext): Data =>
     ciliumValues(context),
   );
 
-/** ouroboros may not create a ConfigMap, and neither chart makes a spare one, so it adds a key beside the Corefile. */
+/** ouroboros has no right to create a ConfigMap, so it writes its rewrites as another key of CoreDNS's own. */
 const rewritesConfigMap = "coredns";
 
 /** The chart's server with one more plugin, which reads the rewrites that ouroboros keeps. */
@@ -123,14 +130,10 @@ export const ingressNginx = (context: AddonContext): Data =>
     },
   });
 
-/** On Talos the driver and the container toolkit are system extensions, and nothing can install them later. */
-export const gpuOperator = ({ addons }: AddonContext): Data => ({
-  driver: { enabled: false },
-  toolkit: { enabled: false },
-  hostPaths: { driverInstallDir: "/usr/local" },
+export const gpuOperator = (context: AddonContext): Data => ({
+  ...gpuOperatorValues(context),
   ccManager: { enabled: false },
   vgpuDeviceManager: { enabled: false },
-  devicePlugin: addons.hami.enabled ? { enabled: false } : undefined,
 });
 
 /** The chart's own choice, /usr/local, is read-only on Talos. */

@@ -1,15 +1,11 @@
-/** Addons from their public charts. Each has a HelmRepository of its own, so no two tenants or stacks share an object. */
-import { redirectChartRepository } from "../platform/air-gap";
-import { ownMetadata } from "../controllers/controller";
-import type { Data } from "../../base/values/data";
-import { kinds } from "../../values/kinds";
-import { manifest } from "../../base/kubernetes/manifest";
-import type { Addon, AddonSet } from "./addon";
+/** Addons from their public charts. */
+import type { Addon, AddonSet, OwnSpec } from "./addon";
 import { type Chart, charts } from "./charts";
 import * as values from "./generic-values";
+import { publicSource } from "./public-source";
 
-/** Has Flux change what a chart renders. */
-const patched = (kind: string, operation: Data): Data => ({
+/** Makes Flux apply a JSON patch to each object of that kind that the chart renders. */
+const patched = (kind: string, operation: { op: "add" | "remove"; path: string; value?: string }): OwnSpec => ({
   postRenderers: [{ kustomize: { patches: [{ target: { kind }, patch: JSON.stringify([operation]) }] } }],
 });
 
@@ -134,19 +130,5 @@ export const genericAddons: AddonSet = {
   },
   replacesCrds: true,
   labels: () => ({}),
-  source({ name, publicChart }, { cluster }) {
-    const chart = publicChart!;
-    const metadata = ownMetadata(cluster, name);
-    const url = redirectChartRepository(cluster.platform.airGap, chart.repository);
-    const sourceRef = { kind: kinds.HelmRepository.kind, name: metadata.name };
-    return {
-      spec: { chart: { spec: { chart: chart.name, version: chart.version, sourceRef } } },
-      objects: [
-        manifest(kinds.HelmRepository, metadata, {
-          // Versions are pinned, so the index is seldom needed again, and hundreds of tenants would each fetch it.
-          spec: url.startsWith("oci://") ? { type: "oci", url } : { url, interval: "24h0m0s" },
-        }),
-      ],
-    };
-  },
+  source: publicSource,
 };

@@ -1,13 +1,16 @@
 import { type Report, show } from "../../base/checks/problems";
-import type { Profile } from "../platform/profile";
-import { substrateOf } from "../substrate";
-import { dig, repeats } from "../../base/values/data";
 import type { Manifest } from "../../base/kubernetes/manifest";
 import { maxLabelLength } from "../../base/kubernetes/names";
-import { type AddonContext, addonManifests, type AddonSet, enabledAddons, type Switch } from "./addon";
+import { dig, repeats } from "../../base/values/data";
+import type { Profile } from "../platform/profile";
+import { substrateOf } from "../substrate";
+import type { AddonContext, AddonSet, Switch } from "./addon";
+import { addonManifests, addonValues, builtInAddons } from "./releases";
 import { cozystackAddons } from "./cozystack";
+import { checkCustomAddons } from "./custom";
 import { genericAddons } from "./generic";
-import { isProxied, proxiedIngress } from "./proxied-ingress";
+import { checkOverrides } from "./overrides";
+import { isProxied, isWildcard, proxiedIngress } from "./proxied-ingress";
 import { storageDelivery } from "./storage";
 import { ingressRole } from "./values";
 
@@ -20,7 +23,7 @@ const prerequisites: [Switch, Switch][] = [
   ["ouroboros", "ingressNginx"],
 ];
 
-/** For workers that are outside the management cluster. */
+/** Checks the ingress settings of a tenant whose workers run outside the management cluster. */
 function checkOutsideIngress(context: AddonContext, report: Report): void {
   const { addons, cluster } = context;
   const workers = `${cluster.substrate} workers`;
@@ -56,6 +59,16 @@ function checkIngress(context: AddonContext, report: Report): void {
   const { hosts } = context.addons.ingressNginx;
   for (const i of repeats(hosts))
     report.at("hosts", i).error("duplicate", `${show(hosts[i])} is listed twice. Remove one.`);
+  const wildcard = hosts.findIndex(isWildcard);
+  if (wildcard >= 0 && !setOf(context).ingressTakesSnippets) {
+    report
+      .at("hosts", wildcard)
+      .warn(
+        "ingress-snippet",
+        `The wildcard ${show(hosts[wildcard])} needs a snippet, which the management cluster's ingress-nginx refuses ` +
+          'unless it has allow-snippet-annotations: "true" and annotations-risk-level: Critical. Set both, or list each host.',
+      );
+  }
   if (!context.hasIngressPool) {
     report
       .at("enabled")
@@ -85,6 +98,9 @@ export function checkAddons(context: AddonContext, report: Report): void {
       "It turns on controller.gatewayApi, which crashes without the Gateway API's CRDs. Set addons.gatewayAPI.enabled.",
     );
   }
+  checkOverrides(setOf(context), context, at);
+  const builtIn = builtInAddons(setOf(context), context);
+  checkCustomAddons(context, builtIn, at.at("custom"));
   const refused = unavailable(context);
   for (const [addon, why] of Object.entries(refused)) {
     if (addons[addon as Switch].enabled) at.at(addon, "enabled").error("addon-unavailable", why);
@@ -99,7 +115,7 @@ export function checkAddons(context: AddonContext, report: Report): void {
   else checkOutsideIngress(context, at.at("ingressNginx"));
 
   // Flux labels what it installs with the name of the release.
-  const names = enabledAddons(setOf(context), context).map(({ name }) => `${cluster.name}-${name}`);
+  const names = builtIn.map(({ name }) => `${cluster.name}-${name}`);
   const longest = names.reduce((a, b) => (b.length > a.length ? b : a));
   if (longest.length > maxLabelLength) {
     const room = cluster.name.length - (longest.length - maxLabelLength);
@@ -112,8 +128,15 @@ export function checkAddons(context: AddonContext, report: Report): void {
   }
 }
 
+/** Whether pods take their addresses from their Node's share of the pod range, as they do unless Cilium is told otherwise. */
+export function usesNodeRanges(context: AddonContext): boolean {
+  const cilium = setOf(context).addons.find(({ name }) => name === "cilium")!;
+  const values = addonValues(cilium, context);
+  return (dig(cilium.publicChart ? values : values.cilium, "ipam", "mode") ?? "kubernetes") === "kubernetes";
+}
+
 export const addonObjects = (context: AddonContext): Manifest[] => [
   ...addonManifests(setOf(context), context),
   ...storageDelivery(setOf(context), context),
-  ...proxiedIngress(context),
+  ...proxiedIngress(setOf(context), context),
 ];

@@ -1,15 +1,47 @@
 /** Forwards hosts from the management cluster's ingress to the tenant's own, on its workers' node ports. */
-import { ownMetadata } from "../controllers/controller";
-import { kinds } from "../../values/kinds";
+import { type Report, show } from "../../base/checks/problems";
+import { kinds } from "../../base/kubernetes/kinds";
 import { type Manifest, manifest } from "../../base/kubernetes/manifest";
 import { keys, roleLabel } from "../../base/kubernetes/names";
-import type { AddonContext } from "./addon";
+import { ownMetadata } from "../controllers/controller";
+import type { AddonContext, AddonSet } from "./addon";
 import { ingressNodePorts, ingressRole } from "./values";
 
 export const isProxied = ({ addons: { ingressNginx } }: AddonContext): boolean =>
   ingressNginx.enabled && ingressNginx.exposeMethod === "Proxied";
 
-export function proxiedIngress(context: AddonContext): Manifest[] {
+/** TLS passes through only for an exact name. For a wildcard nginx ends it, and must choose the port by the scheme. */
+export const isWildcard = (host: string): boolean => host.startsWith("*.");
+
+/**
+ * A wildcard that covers the API's host does no harm, since nginx prefers the exact name.
+ * @param report The tenant's.
+ */
+export function checkOwnHost(context: AddonContext, apiHost: string | undefined, report: Report): void {
+  const index = apiHost && isProxied(context) ? context.addons.ingressNginx.hosts.indexOf(apiHost) : -1;
+  if (index < 0) return;
+  report
+    .at("addons", "ingressNginx", "hosts", index)
+    .hazard(
+      "name-collision",
+      `The host ${show(apiHost)} is also that of this tenant's API, and only one of the two can get its traffic. Remove ` +
+        "it here, or give the API another host.",
+      apiHost,
+    );
+}
+
+const needsSnippet = (set: AddonSet, { addons }: AddonContext) =>
+  set.ingressTakesSnippets || addons.ingressNginx.hosts.some(isWildcard);
+
+/** The second "/" then only makes nginx define this upstream. */
+const plainHttpSnippet = (upstream: string) => ({
+  "nginx.ingress.kubernetes.io/configuration-snippet": `if ($scheme = "http") { set $proxy_upstream_name "${upstream}"; set $proxy_host "${upstream}"; }\n`,
+});
+
+/** nginx tries the longest pattern first, so this one takes every request that does not pass through. */
+const plainHttpPattern = { annotations: { "nginx.ingress.kubernetes.io/use-regex": "true" }, path: "/.*" };
+
+export function proxiedIngress(set: AddonSet, context: AddonContext): Manifest[] {
   if (!isProxied(context)) return [];
   const { cluster } = context;
   const { hosts } = context.addons.ingressNginx;
@@ -25,19 +57,23 @@ export function proxiedIngress(context: AddonContext): Manifest[] {
   });
   if (hosts.length === 0) return [service];
 
-  // TLS passes through to the first path's port. The second path only makes nginx define the upstream for plain HTTP.
-  const paths = [443, 80].map((number) => ({
-    path: "/",
+  const { annotations: own, path } = needsSnippet(set, context)
+    ? { annotations: plainHttpSnippet(`${cluster.namespace}-${metadata.name}-80`), path: "/" }
+    : plainHttpPattern;
+  const to = (number: number) => ({
     pathType: "ImplementationSpecific",
     backend: { service: { name: metadata.name, port: { number } } },
-  }));
-  const upstream = `${cluster.namespace}-${metadata.name}-80`;
-  const plainHttp = `if ($scheme = "http") { set $proxy_upstream_name "${upstream}"; set $proxy_host "${upstream}"; }\n`;
+  });
+  // TLS passes through to the port of the first path that is "/".
+  const paths = [
+    { path: "/", ...to(443) },
+    { path, ...to(80) },
+  ];
   const annotations = {
     "nginx.ingress.kubernetes.io/ssl-passthrough": "true",
     "nginx.ingress.kubernetes.io/ssl-redirect": "false",
     "nginx.ingress.kubernetes.io/backend-protocol": "AUTO_HTTP",
-    "nginx.ingress.kubernetes.io/configuration-snippet": plainHttp,
+    ...own,
   };
   const spec = {
     ingressClassName: cluster.platform.ingressClass || undefined,

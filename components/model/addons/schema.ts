@@ -1,5 +1,9 @@
 import * as z from "zod";
+import { addressForName } from "../../base/checks/cautions";
 import * as field from "../../base/checks/fields";
+import { alsoSpelt } from "../../base/checks/spellings";
+import { customAddonsSchema } from "../platform/custom-addons";
+import { singleHost } from "./spellings";
 
 const enabled = z.boolean().default(false).describe("Install it.");
 const valuesOverride = field.freeform().default({}).describe("Helm values, merged over the computed ones.");
@@ -7,7 +11,7 @@ const valuesOverride = field.freeform().default({}).describe("Helm values, merge
 const optional = (purpose: string) => z.strictObject({ enabled, valuesOverride }).prefault({}).describe(purpose);
 const implied = (purpose: string) => z.strictObject({ valuesOverride }).prefault({}).describe(purpose);
 
-const ingressHost: field.TextRule = (value) => field.dnsName(value.replace(/^\*\./, ""));
+const ingressHost = field.cautioned((value) => field.dnsName(value.replace(/^\*\./, "")), addressForName);
 
 export const addonsSchema = z.strictObject({
   cilium: implied("The CNI. Always on."),
@@ -22,7 +26,14 @@ export const addonsSchema = z.strictObject({
         .enum(["Proxied", "LoadBalancer"])
         .default("Proxied")
         .describe("Through the management cluster's ingress, or through a load balancer of its own."),
-      hosts: z.array(field.text(ingressHost)).default([]).describe("The hosts to forward when `Proxied`."),
+      onEveryNode: z
+        .boolean()
+        .default(false)
+        .describe("Run it on every node, whatever the pools' roles. `adopt` sets this, as Cozystack runs it so."),
+      hosts: alsoSpelt(
+        z.array(field.text(ingressHost)).default([]).describe("The hosts to forward when `Proxied`."),
+        singleHost,
+      ),
     })
     .prefault({})
     .describe("ingress-nginx, on the pools that have the role `ingress-nginx`."),
@@ -33,6 +44,7 @@ export const addonsSchema = z.strictObject({
   fluxcd: optional("A Flux of the tenant's own."),
   monitoringAgents: optional("Sends metrics and logs to the platform's monitoring stack."),
   verticalPodAutoscaler: implied("On together with `monitoringAgents`."),
+  custom: customAddonsSchema.describe("Helm charts of your own by name, merged key by key over the platform's."),
 });
 
 export type AddonSettings = z.output<typeof addonsSchema>;

@@ -1,10 +1,11 @@
 /** A CSI node plugin that no chart of the profile installs goes into the tenant by a ClusterResourceSet. */
+import { kinds } from "../../base/kubernetes/kinds";
+import { type Manifest, manifest, toYaml } from "../../base/kubernetes/manifest";
+import { tenantSelector } from "../../base/kubernetes/names";
 import { ownMetadata } from "../controllers/controller";
 import { substrateOf } from "../substrate";
-import { kinds } from "../../values/kinds";
-import { type Manifest, manifest, toYaml } from "../../base/kubernetes/manifest";
-import { tenantLabels } from "../../base/kubernetes/names";
-import { type AddonContext, type AddonSet, enabledAddons } from "./addon";
+import type { AddonContext, AddonSet } from "./addon";
+import { enabledAddons } from "./releases";
 
 /** The objects that the set applies inside the tenant. */
 export function storageObjects(set: AddonSet, context: AddonContext): Manifest[] {
@@ -13,7 +14,7 @@ export function storageObjects(set: AddonSet, context: AddonContext): Manifest[]
   return substrateOf(cluster).storage(cluster)?.objects(images) ?? [];
 }
 
-/** Apart from the set that lets workers join, so that a fault in one does not hold back the other. */
+/** A ClusterResourceSet of its own, so that a fault in it does not hold back the set that lets workers join. */
 export function storageDelivery(set: AddonSet, context: AddonContext): Manifest[] {
   const objects = storageObjects(set, context);
   if (objects.length === 0) return [];
@@ -24,7 +25,7 @@ export function storageDelivery(set: AddonSet, context: AddonContext): Manifest[
     manifest(cluster.platform.clusterApi.kinds.ClusterResourceSet, metadata, {
       spec: {
         strategy: "Reconcile",
-        clusterSelector: { matchLabels: tenantLabels(cluster) },
+        clusterSelector: { matchLabels: tenantSelector(cluster) },
         resources: [{ kind: "ConfigMap", name: metadata.name }],
       },
     }),

@@ -1,8 +1,8 @@
 /** Values for the public charts that hold on every profile. */
-import { substrateOf } from "../substrate";
-import { roleLabel, ports, serviceNames, tenantDomain } from "../../base/kubernetes/names";
+import { ports, roleLabel, serviceNames, tenantDomain } from "../../base/kubernetes/names";
 import type { Data } from "../../base/values/data";
 import { dnsAddressOf } from "../../base/values/network";
+import { substrateOf } from "../substrate";
 import type { AddonContext } from "./addon";
 
 export const ingressRole = "ingress-nginx";
@@ -31,19 +31,31 @@ export function certManagerValues({ addons }: AddonContext): Data | undefined {
   return { config: { apiVersion, kind: "ControllerConfiguration", enableGatewayAPI: true } };
 }
 
-export function ingressNginxValues({ addons, hasIngressPool }: AddonContext): Data {
+/** Behind a load balancer it can run anywhere, so a tenant with no pool for it still gets its pods. */
+export const keepsToIngressPools = ({ addons: { ingressNginx }, hasIngressPool }: AddonContext): boolean =>
+  !ingressNginx.onEveryNode && (ingressNginx.exposeMethod === "Proxied" || hasIngressPool);
+
+export function ingressNginxValues(context: AddonContext): Data {
+  const { addons } = context;
   const proxied = addons.ingressNginx.exposeMethod === "Proxied";
   return {
     fullnameOverride: "ingress-nginx",
     controller: {
       kind: "DaemonSet",
-      // Behind a load balancer it can run anywhere, so a tenant with no pool for it still gets its pods.
-      nodeSelector: proxied || hasIngressPool ? { [roleLabel(ingressRole)]: "" } : undefined,
+      nodeSelector: keepsToIngressPools(context) ? { [roleLabel(ingressRole)]: "" } : undefined,
       service: proxied ? { enabled: true, type: "NodePort", nodePorts: ingressNodePorts } : undefined,
       admissionWebhooks: addons.certManager.enabled ? undefined : { certManager: { enabled: false } },
     },
   };
 }
+
+/** On Talos the driver and the container toolkit are system extensions, and nothing can install them later. */
+export const gpuOperatorValues = ({ addons }: AddonContext): Data => ({
+  driver: { enabled: false },
+  toolkit: { enabled: false },
+  hostPaths: { driverInstallDir: "/usr/local" },
+  devicePlugin: addons.hami.enabled ? { enabled: false } : undefined,
+});
 
 export const ouroborosValues = ({ addons }: AddonContext): Data => ({
   // This mode leaves the Corefile alone.

@@ -1,24 +1,26 @@
 import { show } from "../../base/checks/problems";
-import { dig, digText } from "../../base/values/data";
-import { formatBytes, parseQuantity, type Quantity } from "../../base/values/quantity";
+import type { CheckedHttpSource, DataVolume } from "../../base/kubernetes/groups/cdi";
+import { formatBytes, parseQuantity } from "../../base/values/quantity";
 import type { Golden } from "./resolve";
 
+type Volume = Pick<DataVolume, "spec">;
+
 /** The parts of a DataVolume's spec that a catalog entry decides, by the entry's keys. */
-function settingsOf(volume: unknown): Record<string, string | undefined> {
-  const size = parseQuantity((dig(volume, "spec", "storage", "resources", "requests", "storage") ?? "") as Quantity);
-  const source = (key: string) => digText(volume, "spec", "source", "http", key) || undefined;
+function settingsOf({ spec }: Volume): Record<string, string | undefined> {
+  const size = parseQuantity(spec?.storage?.resources?.requests?.storage ?? "");
+  const source = (key: keyof CheckedHttpSource) => spec?.source?.http?.[key] || undefined;
   return {
     URL: source("url"),
     checksum: source("checksum"),
     "CA bundle": source("certConfigMap"),
     "credentials Secret": source("secretRef"),
     storage: size && formatBytes(size),
-    storageClass: digText(volume, "spec", "storage", "storageClassName") || undefined,
+    storageClass: spec?.storage?.storageClassName || undefined,
   };
 }
 
 /** CDI refuses any change to a DataVolume's spec. */
-export function goldenEditProblem(golden: Golden, before: unknown, after: unknown): string | undefined {
+export function goldenEditProblem(golden: Golden, before: Volume, after: Volume): string | undefined {
   const old = settingsOf(before);
   const edits = Object.entries(settingsOf(after)).filter(([key, value]) => value !== old[key]);
   if (edits.length === 0) return undefined;

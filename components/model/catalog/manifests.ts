@@ -1,13 +1,14 @@
-import type { Platform } from "../platform/resolve";
-import { canonicalJson } from "../../base/values/canonical";
-import { kinds } from "../../values/kinds";
+import type { DataVolume } from "../../base/kubernetes/groups/cdi";
+import { kinds } from "../../base/kubernetes/kinds";
 import { type Manifest, manifest } from "../../base/kubernetes/manifest";
 import { keys } from "../../base/kubernetes/names";
-import { formatBytes } from "../../base/values/quantity";
 import { allow, grant, group } from "../../base/kubernetes/rbac";
+import { canonicalJson } from "../../base/values/canonical";
+import { formatBytes } from "../../base/values/quantity";
+import type { Platform } from "../platform/resolve";
 import type { Catalog, Golden } from "./resolve";
 
-export function goldenManifest(golden: Golden, catalog: Catalog, platform: Platform): Manifest {
+export function goldenManifest(golden: Golden, catalog: Catalog, platform: Platform): Manifest<DataVolume> {
   const own = platform.profile.goldenMetadata(golden.flavour);
   return manifest(
     kinds.DataVolume,

@@ -1,19 +1,23 @@
 import type Big from "big.js";
 import type * as z from "zod";
-import type { Report } from "../../base/checks/problems";
-import { redirectFactory } from "../platform/air-gap";
-import type { Platform } from "../platform/resolve";
+import { type Hazard, hazardsUnder } from "../../base/checks/hazards";
+import { type Report, show } from "../../base/checks/problems";
 import { repeats } from "../../base/values/data";
 import { amount } from "../../base/values/quantity";
+import { redirectFactory } from "../platform/air-gap";
+import type { Platform } from "../platform/resolve";
+import { checkExtensions } from "../talos/extensions";
 import { defaultFactoryUrl, defaultFlavour, diskImageUrl, type Flavour, goldenName } from "../talos/flavour";
+import { schematicId } from "../talos/schematic";
 import { talosDiskProblem } from "./rules";
 import { type CatalogSettings, goldenSchema } from "./schema";
-import { schematicId } from "../../catalog/schematic";
 
 export interface Golden {
   readonly name: string;
   readonly namespace: string;
   readonly flavour: Flavour;
+  /** Known only where the catalog spells the schematic out. */
+  readonly extensions?: readonly string[];
   readonly revision: number;
   readonly url: string;
   /** Where the image is published. It differs from `url` behind an air gap. */
@@ -32,6 +36,8 @@ export interface Catalog {
   readonly cloneCompatible: readonly (readonly string[])[];
   readonly cloneNamespaces?: readonly string[];
   readonly goldens: readonly Golden[];
+  readonly aliases: ReadonlyMap<string, Golden>;
+  readonly hazards: readonly Hazard[];
 }
 
 function schematicIdOf({ schematicID, schematic }: z.output<typeof goldenSchema>, report: Report): string {
@@ -48,6 +54,21 @@ function schematicIdOf({ schematicID, schematic }: z.output<typeof goldenSchema>
   return schematicID ?? computed ?? "";
 }
 
+function aliasesOf({ images = [] }: CatalogSettings, goldens: readonly Golden[], report: Report) {
+  const aliases = new Map<string, Golden>();
+  for (const [i, image] of images.entries()) {
+    for (const alias of new Set([image.alias ?? []].flat())) {
+      const first = aliases.get(alias);
+      if (!first) aliases.set(alias, goldens[i]!);
+      else
+        report
+          .at("images", i, "alias")
+          .error("duplicate", `${show(alias)} already names ${first.name}. Keep it on one entry.`);
+    }
+  }
+  return aliases;
+}
+
 export function resolveCatalog(settings: CatalogSettings, platform: Platform, report: Report): Catalog {
   const { defaults } = platform.profile;
   const namespace = settings.namespace ?? defaults.catalogNamespace;
@@ -62,10 +83,12 @@ export function resolveCatalog(settings: CatalogSettings, platform: Platform, re
     };
     if (image.storage) report.at("images", i, "storage").error("golden-size", talosDiskProblem(amount(image.storage)));
     const factory = image.imageFactoryURL || settings.imageFactoryURL || defaultFactoryUrl;
+    checkExtensions(image.schematic?.extensions ?? [], factory, report.at("images", i, "schematic", "extensions"));
     return {
       name: goldenName(flavour, image.revision),
       namespace,
       flavour,
+      extensions: image.schematic?.extensions,
       revision: image.revision,
       url: diskImageUrl(redirectFactory(platform.airGap, factory), flavour),
       originUrl: diskImageUrl(factory, flavour),
@@ -84,6 +107,7 @@ export function resolveCatalog(settings: CatalogSettings, platform: Platform, re
       .at("images", i)
       .error("duplicate", `${goldens[i]!.name} is listed twice. Remove one entry, or give it a higher revision.`);
   }
+  const aliases = aliasesOf(settings, goldens, report);
   const { managed, cloneCompatible, cloneNamespaces } = settings;
-  return { managed, namespace, cloneCompatible, cloneNamespaces, goldens };
+  return { managed, namespace, cloneCompatible, cloneNamespaces, goldens, aliases, hazards: hazardsUnder(report) };
 }

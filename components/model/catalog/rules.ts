@@ -6,16 +6,19 @@ import { formatBytes, GiB } from "../../base/values/quantity";
 /** The Talos raw disk is about 4.15 GiB, and CDI keeps a part of a filesystem volume for itself. */
 export const minTalosDisk = GiB.times(5);
 
-export function talosDiskProblem(size: Big, least = minTalosDisk): string | undefined {
+/** What messages recommend for a worker, which also needs room for its data partition. A golden never boots. */
+export const usableWorkerDisk = GiB.times(10);
+
+export function talosDiskProblem(size: Big, least = minTalosDisk, recommended = least): string | undefined {
   if (size.gte(least)) return undefined;
-  return `${formatBytes(size)} is too small for the Talos disk image, so its import would never end. Give at least ${formatBytes(least)}.`;
+  return `${formatBytes(size)} is too small for the Talos disk image, so its import would never end. Give at least ${formatBytes(recommended)}.`;
 }
 
 export function cloneSizeProblem(disk: Big, golden: Big): string | undefined {
   if (disk.gte(golden)) return undefined;
   return (
     `The disk's ${formatBytes(disk)} is less than its golden's ${formatBytes(golden)}, so the clone would wait for ever. ` +
-    `Raise diskSize to at least ${formatBytes(golden)}.`
+    `Raise diskSize to at least ${formatBytes(golden.gt(usableWorkerDisk) ? golden : usableWorkerDisk)}.`
   );
 }
 

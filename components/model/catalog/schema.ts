@@ -1,11 +1,8 @@
 import * as z from "zod";
 import * as field from "../../base/checks/fields";
-import { show } from "../../base/checks/problems";
+import { alsoSpelt } from "../../base/checks/spellings";
 import { architectures, schematicIdProblem, talosVersionProblem } from "../talos/flavour";
-import { schematicSchema } from "../../catalog/schematic";
-
-const date: field.TextRule = (value) =>
-  z.iso.date().safeParse(value).success ? undefined : `${show(value)} is not a date. Write it like 2027-06-30.`;
+import { bareSchematic, schematicSchema } from "../talos/schematic";
 
 const checksum = field.matching(
   /^(md5:[0-9a-f]{32}|sha1:[0-9a-f]{40}|sha256:[0-9a-f]{64}|sha512:[0-9a-f]{128})$/,
@@ -18,28 +15,48 @@ const storageClass = field.text(field.orEmpty(field.objectName)).optional();
 const storage = field.textOrNumber(field.orEmpty(field.bytes)).optional();
 
 export const goldenSchema = z.strictObject({
-  schematicID: field.text(schematicIdProblem).optional().describe("The Image Factory's ID of the schematic."),
-  schematic: schematicSchema.optional().describe("In place of `schematicID`, which is then computed from it."),
+  alias: z
+    .union([field.text(field.labelName), z.array(field.text(field.labelName))])
+    .optional()
+    .describe("A name, or a list of names, by which `talos.alias` picks this golden."),
+  schematicID: field
+    .text(schematicIdProblem)
+    .optional()
+    .describe("The Image Factory's ID of the schematic, which is the image's list of extensions and kernel arguments."),
+  schematic: alsoSpelt(
+    schematicSchema
+      .optional()
+      .describe(
+        "The image's extensions and kernel arguments. Give this instead of `schematicID`, which is then computed from it.",
+      ),
+    bareSchematic,
+  ),
   version: field.text(talosVersionProblem).describe("The Talos version, such as v1.13.6."),
   arch: z.enum(architectures).default("amd64").describe("The CPU architecture."),
   revision: field
     .count(1)
     .default(1)
     .describe("A golden cannot be edited. To grow or move one, list it again with a higher revision."),
-  imageFactoryURL: imageFactoryURL.describe("In place of the catalog's."),
-  storageClass: storageClass.describe("In place of the catalog's."),
-  storage: storage.describe("In place of the catalog's."),
+  imageFactoryURL: imageFactoryURL.describe("Overrides the catalog's value for this image."),
+  storageClass: storageClass.describe("Overrides the catalog's value for this image."),
+  storage: storage.describe("Overrides the catalog's value for this image."),
   checksum: field
     .text(checksum)
     .optional()
-    .describe("Of the compressed download, as `sha256:<hex>`. It needs CDI v1.65 or later."),
-  certConfigMap: nameBesideGolden.describe("In place of the catalog's."),
-  secretRef: nameBesideGolden.describe("In place of the catalog's."),
-  deprecatedAfter: field.text(date).optional().describe("The last day on which the production pack accepts it."),
+    .describe("The hash of the compressed download, as `sha256:<hex>`. It needs CDI v1.65 or later."),
+  certConfigMap: nameBesideGolden.describe("Overrides the catalog's value for this image."),
+  secretRef: nameBesideGolden.describe("Overrides the catalog's value for this image."),
+  deprecatedAfter: field
+    .text(field.date)
+    .optional()
+    .describe("The last day on which the policy pack `production` accepts this image."),
 });
 
 export const catalogSchema = z.strictObject({
-  managed: z.boolean().default(true).describe("False describes goldens that something else owns, and creates nothing."),
+  managed: z
+    .boolean()
+    .default(true)
+    .describe("Create the golden images. With false, the catalog only describes images that something else owns."),
   namespace: field
     .text(field.dnsLabel)
     .optional()
@@ -60,7 +77,10 @@ export const catalogSchema = z.strictObject({
     .min(1)
     .optional()
     .describe("The namespaces that may clone the goldens. By default all."),
-  images: z.array(goldenSchema).optional().describe("The goldens. By default one, of the default flavour."),
+  images: z
+    .array(goldenSchema)
+    .optional()
+    .describe("The golden images. By default one, with the default Talos version and extensions."),
 });
 
 export type CatalogArgs = z.input<typeof catalogSchema>;

@@ -1,9 +1,11 @@
 import { type Report, show } from "../../base/checks/problems";
-import { checkMirrors } from "../platform/registries";
+import { rangeContains, rangesOverlap } from "../../base/values/network";
+import { checkPatches } from "../patches/parse";
+import { checkMirrors } from "../platform/mirror-checks";
+import { checkOutbound } from "../platform/outbound";
 import type { Platform } from "../platform/resolve";
 import { resolveVersion } from "../platform/versions";
 import { checkSubstrate } from "../substrate";
-import { rangeContains, rangesOverlap } from "../../base/values/network";
 import type { Cluster } from "./cluster";
 import type { ClusterSettings, TokenGenerations } from "./schema";
 
@@ -36,7 +38,9 @@ export function resolveCluster(settings: ClusterSettings, platform: Platform, re
       );
   }
   checkTokens(settings.tokens, report.at("tokens"));
-  checkMirrors(settings.talos.registryMirrors, report.at("talos", "registryMirrors"));
+  checkMirrors(settings.talos.registryMirrors, platform.registries, report.at("talos", "registryMirrors"));
+  checkPatches(settings.talos.patches, report.at("talos", "patches"));
+  checkOutbound(settings, report, platform);
   checkSubstrate(settings, report);
   return {
     ...settings,

@@ -1,28 +1,16 @@
 /** What a control plane and its pools must agree on. */
 import * as z from "zod";
-import { schematicIdProblem, talosVersionProblem } from "../talos/flavour";
 import * as field from "../../base/checks/fields";
+import { ignoreRulesSchema } from "../../base/checks/hazards";
 import { show } from "../../base/checks/problems";
-import { mirrorsSchema } from "../platform/registries";
-import { substrateClusterFields, substrateNames } from "../substrate/schema";
+import { alsoSpelt } from "../../base/checks/spellings";
 import { parseDuration } from "../../base/values/duration";
 import { isIPv4Range, networkOf, prefixLength } from "../../base/values/network";
-
-const optionalText = (rule: field.TextRule) => field.text(field.orEmpty(rule)).optional();
-
-export const talosSchema = z.strictObject({
-  version: optionalText(talosVersionProblem).describe("The Talos version. By default v1.13.6."),
-  schematicID: optionalText(schematicIdProblem).describe(
-    "The Image Factory schematic. By default the one with the QEMU guest agent alone.",
-  ),
-  imageFactoryURL: optionalText(field.httpUrl).describe(
-    "Where boot disks are imported from. By default the stamped platform default; empty is https://factory.talos.dev.",
-  ),
-  installerRepository: optionalText(field.repository).describe(
-    "Where the installer comes from. By default the stamped platform default; empty is factory.talos.dev/installer.",
-  ),
-  registryMirrors: mirrorsSchema.optional().describe("Replaces the platform's mirrors whole. `{}` opts out of them."),
-});
+import { featureGatesSchema } from "../platform/control-plane-schema";
+import { outboundFields } from "../platform/outbound";
+import { substrateClusterFields, substrateNames } from "../substrate/schema";
+import { containerdSecret, talosSchema } from "../talos/schema";
+import { labelsSchema } from "./labels";
 
 const startupTimeout: field.TextRule = (value) => {
   const seconds = parseDuration(value);
@@ -76,12 +64,16 @@ export const tokensSchema = z.strictObject({
 
 export const clusterSchema = z.strictObject({
   ...clusterRefSchema.shape,
+  labels: labelsSchema,
   version: field.text(field.kubernetesVersion).default("v1.35").describe("The Kubernetes minor, or an exact patch."),
+  featureGates: featureGatesSchema,
   substrate: z.enum(substrateNames).default("kubevirt").describe("What runs the worker VMs. It cannot change."),
   ...substrateClusterFields,
-  storageClass: optionalText(field.objectName).describe(
-    "The default class inside the tenant and for worker disks. By default replicated on `cozystack`. It cannot change.",
-  ),
+  storageClass: field
+    .optionalText(field.objectName)
+    .describe(
+      "The default class inside the tenant and for worker disks. By default replicated on `cozystack`. It cannot change.",
+    ),
   network: z
     .strictObject({
       pods: field.text(range(24)).default("10.243.0.0/16").describe("The range of pod addresses."),
@@ -89,9 +81,14 @@ export const clusterSchema = z.strictObject({
     })
     .prefault({})
     .describe("Ranges inside the tenant. They must avoid the management cluster's, and cannot change."),
+  hibernated: z
+    .boolean()
+    .default(false)
+    .describe("Stop the workers, the control plane and the controllers. The tenant keeps its data and its secrets."),
   credentialsGeneration: generation("Raise it to read the API address, the resolver and both CAs again."),
   tokens: tokensSchema.prefault({}).describe("Which tokens are in use."),
-  talos: talosSchema.prefault({}).describe("The workers' operating system."),
+  talos: alsoSpelt(talosSchema.prefault({}).describe("The workers' operating system."), containerdSecret),
+  ...outboundFields,
   nodeHealthCheck: z
     .strictObject({
       maxUnhealthy: health("maxUnhealthy"),
@@ -102,8 +99,8 @@ export const clusterSchema = z.strictObject({
     .prefault({})
     .describe("When workers are replaced for being unhealthy."),
   maxNodeProvisionTime: health("maxNodeProvisionTime"),
+  ignoreRules: ignoreRulesSchema,
 });
 
-export type ClusterArgs = z.input<typeof clusterSchema>;
 export type ClusterSettings = z.output<typeof clusterSchema>;
 export type TokenGenerations = z.output<typeof tokensSchema>;

@@ -1,21 +1,49 @@
 /** The arguments, volumes and mounts that a user may add to the API server, whose pod runs on the management cluster. */
 import * as z from "zod";
+import { caution } from "../../base/checks/cautions";
 import * as field from "../../base/checks/fields";
 import { type Report, show } from "../../base/checks/problems";
-import { type Data, digText, repeats } from "../../base/values/data";
 import type { ClusterRef } from "../../base/kubernetes/manifest";
 import { keySecrets } from "../../base/kubernetes/names";
+import { type Data, repeats } from "../../base/values/data";
+import { flagsSchema } from "../platform/control-plane-schema";
 
 export const volumeNames = { talosCa: "talos-ca", signer: "talos-tls-cert", oidc: "authentication-config" };
 export const oidcDirectory = "/etc/kubernetes/authentication-config";
+
+const noPods = "so the control plane's pods can be neither made nor changed";
+
+const leavesVolume = (path: string) => /^\/|(?:^|\/)\.\.(?:\/|$)/.test(path);
+
+/** The API server takes these in a KamajiControlPlane, and refuses them in the pod that Kamaji makes of it. */
+const pathInVolume = (isRefused: (path: string) => boolean) =>
+  field.cautioned(
+    field.oneLine,
+    caution("volume-path", (path) =>
+      isRefused(path)
+        ? `${show(path)} is not a path inside the volume, ${noPods}. Write it like audit/policy.yaml, with no leading / or "..".`
+        : undefined,
+    ),
+  );
+
+const dataKey = field.cautioned(
+  field.oneLine,
+  caution("kubernetes-name", (key) =>
+    /^(?!\.$|\.\.)[\w.-]{1,253}$/.test(key)
+      ? undefined
+      : `${show(key)} cannot be a key of a ConfigMap or a Secret. Use letters, digits, hyphens, dots and underscores.`,
+  ),
+);
 
 const fileMode = z.int().min(0).max(0o777).optional();
 const sourceFields = {
   items: z
     .array(
       z.strictObject({
-        key: field.text(field.oneLine).describe("The key to project."),
-        path: field.text(field.oneLine).describe("Its file name."),
+        key: field.text(dataKey).describe("The key to project."),
+        path: field
+          .text(pathInVolume((path) => leavesVolume(path) || path.startsWith("..")))
+          .describe("Its file name."),
         mode: fileMode.describe("Its mode."),
       }),
     )
@@ -35,7 +63,7 @@ const volume = z.looseObject({
   secret: z
     .strictObject({ secretName: field.text(field.objectName).describe("The Secret's name."), ...sourceFields })
     .optional()
-    .describe("A Secret in the tenant's namespace, other than those that hold the cluster's own keys."),
+    .describe("A Secret in the tenant's namespace, other than those that hold the keys of any tenant there."),
 });
 
 const mount = z.strictObject({
@@ -43,17 +71,12 @@ const mount = z.strictObject({
   mountPath: field
     .text(field.matching(/^\/[^\p{Cc}:]+$/u, "an absolute path. Write it like /etc/audit"))
     .describe("Where it appears."),
-  subPath: field.text(field.oneLine).optional().describe("As in Kubernetes."),
+  subPath: field.text(pathInVolume(leavesVolume)).optional().describe("As in Kubernetes."),
   readOnly: z.boolean().optional().describe("As in Kubernetes."),
 });
 
-const flag: field.TextRule = (value) =>
-  /^--[a-z0-9][a-z0-9-]*(=\P{Cc}*)?$/u.test(value)
-    ? undefined
-    : `${show(value.split(/[=\s]/)[0])} is not written as one flag on one line. Write --name=value.`;
-
 export const extrasFields = {
-  extraArgs: z.array(field.text(flag)).default([]).describe("More flags, each as `--name=value`."),
+  extraArgs: flagsSchema.default([]).describe("More flags, each as `--name=value`."),
   extraVolumes: z.array(volume).default([]).describe("More volumes, each from a ConfigMap or a Secret."),
   extraVolumeMounts: z.array(mount).default([]).describe("Where those volumes appear in the API server."),
 };
@@ -69,6 +92,19 @@ const kamajiFlags = new Set(
     ...["etcd-servers", "etcd-cafile", "etcd-certfile", "etcd-keyfile", "etcd-prefix"],
   ].map((name) => `--${name}`),
 );
+
+/** Kamaji gives a volume of one of these names its own content. The `kine` ones exist only with an SQL or NATS store. */
+const kamajiVolumes = [
+  ...["etc-kubernetes-pki", "etc-ca-certificates", "usr-share-ca-certificates", "usr-local-share-ca-certificates"],
+  ...["scheduler-kubeconfig", "controller-manager-kubeconfig", "kine-uds", "kine-config", "kine-certs"],
+  ...["egress-selector-configuration", "konnectivity-uds", "konnectivity-server-kubeconfig"],
+];
+
+/** Where Kamaji mounts its own volumes in the API server. */
+const kamajiMountPaths = [
+  ...["/etc/kubernetes/pki", "/etc/ca-certificates", "/usr/share/ca-certificates", "/usr/local/share/ca-certificates"],
+  ...["/run/konnectivity", "/etc/kubernetes/konnectivity/configurations"],
+];
 
 export function volumeSourceProblem(volume: Data): string | undefined {
   const sources = Object.keys(volume).filter((key) => key !== "name");
@@ -112,25 +148,28 @@ export function checkExtras(extras: Extras, cluster: ClusterRef, withOidc: boole
   extras.extraVolumes.forEach((volume, i) => {
     const at = report.at("extraVolumes", i);
     at.error("volume-source", volumeSourceProblem(volume));
-    at.at("secret", "secretName").error(
-      "key-secret",
-      keySecretProblem(cluster, digText(volume, "secret", "secretName")),
-    );
+    at.at("secret", "secretName").error("key-secret", keySecretProblem(cluster, volume.secret?.secretName));
     if (reserved.includes(volume.name))
       at.at("name").error("reserved-name", `${show(volume.name)} is in use. Rename it.`);
+    if (kamajiVolumes.includes(volume.name))
+      at.at("name").warn("reserved-name", `${show(volume.name)} is one of Kamaji's volumes, which wins. Rename it.`);
   });
   for (const i of repeats(names)) {
     report.at("extraVolumes", i, "name").error("duplicate", `${show(names[i])} names two volumes. Rename one.`);
   }
 
-  const taken = withOidc ? [oidcDirectory] : [];
+  const declared = new Set(names);
+  const taken = new Set(withOidc ? [oidcDirectory] : []);
   extras.extraVolumeMounts.forEach(({ name, mountPath }, i) => {
     const at = report.at("extraVolumeMounts", i);
-    if (!names.includes(name)) {
+    if (!declared.has(name)) {
       at.at("name").error("undeclared-volume", `${show(name)} is not one of extraVolumes. Declare it there first.`);
     }
-    if (taken.includes(mountPath))
-      at.at("mountPath").error("duplicate", `${show(mountPath)} is in use. Choose another.`);
-    taken.push(mountPath);
+    if (taken.has(mountPath)) at.at("mountPath").error("duplicate", `${show(mountPath)} is in use. Choose another.`);
+    if (kamajiMountPaths.includes(mountPath)) {
+      const message = `Kamaji mounts ${show(mountPath)} itself, ${noPods}. Choose another path.`;
+      at.at("mountPath").hazard("volume-path", message, mountPath);
+    }
+    taken.add(mountPath);
   });
 }

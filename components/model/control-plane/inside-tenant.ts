@@ -2,12 +2,13 @@
  * What must exist inside the tenant. A ClusterResourceSet carries it there, so the machine that runs Pulumi needs no
  * route to the tenant. Such a set never deletes, so access is revoked by sending different content.
  */
+import type { Secret } from "kubernetes-types/core/v1";
+import { kinds } from "../../base/kubernetes/kinds";
+import { type Manifest, manifest, toYaml } from "../../base/kubernetes/manifest";
+import { secretNames, tenantLabels, tenantSelector } from "../../base/kubernetes/names";
+import { allow, grant, group, readVerbs } from "../../base/kubernetes/rbac";
 import { splitBootstrapToken } from "../identity/tokens";
 import { emptiedBindings, userBindings } from "./oidc/manifests";
-import { kinds } from "../../values/kinds";
-import { type Manifest, manifest, toYaml } from "../../base/kubernetes/manifest";
-import { secretNames, tenantLabels } from "../../base/kubernetes/names";
-import { allow, grant, group, readVerbs } from "../../base/kubernetes/rbac";
 import type { ControlPlane } from "./resolve";
 
 const payloadKey = "objects.yaml";
@@ -28,7 +29,7 @@ function bootstrapTokenSecret(token: string, revoked: boolean): Manifest {
         // Kamaji lets this group post certificate requests and has them approved.
         "auth-extra-groups": "system:bootstrappers:kubeadm:default-node-token",
         // A token in use never expires, since the autoscaler may add a worker at any time.
-        expiration: revoked ? "1970-01-01T00:00:00Z" : undefined,
+        ...(revoked && { expiration: "1970-01-01T00:00:00Z" }),
       },
     },
   );
@@ -50,7 +51,7 @@ const metadata = ({ cluster }: ControlPlane, name: string) => ({
 const accessName = ({ cluster }: ControlPlane) => `${cluster.name}-tenant-access`;
 
 /** @param bootstrapTokens One for each generation, from the first. */
-export function tokenPayload(controlPlane: ControlPlane, bootstrapTokens: readonly string[]): Manifest {
+export function tokenPayload(controlPlane: ControlPlane, bootstrapTokens: readonly string[]): Manifest<Secret> {
   const { cluster } = controlPlane;
   const oldestValid = cluster.tokens.oldestValidBootstrapGeneration;
   const valid = new Set(bootstrapTokens.slice(oldestValid - 1));
@@ -76,7 +77,7 @@ export function resourceSet(controlPlane: ControlPlane): Manifest {
   return manifest(kind, metadata(controlPlane, `${cluster.name}-bootstrap`), {
     spec: {
       strategy: "Reconcile",
-      clusterSelector: { matchLabels: tenantLabels(cluster) },
+      clusterSelector: { matchLabels: tenantSelector(cluster) },
       resources: [
         { kind: "Secret", name: secretNames(cluster).bootstrapTokens },
         { kind: "ConfigMap", name: accessName(controlPlane) },

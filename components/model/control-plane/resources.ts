@@ -1,11 +1,14 @@
 /** The size of each control-plane container. Presets share names with KubeVirt instance types, but not sizes. */
 import Big from "big.js";
 import * as z from "zod";
+import { limitBelow } from "../../base/checks/cautions";
 import * as field from "../../base/checks/fields";
 import { refusedKeys } from "../../base/checks/shape";
-import type { Platform } from "../platform/resolve";
-import type { Data } from "../../base/values/data";
+import { alsoSpelt } from "../../base/checks/spellings";
+import type { Resources } from "../../base/kubernetes/common";
 import { amount, floor, formatBytes, formatCores, GiB } from "../../base/values/quantity";
+import type { Platform } from "../platform/resolve";
+import { noPreset, podResources } from "./spellings";
 
 const coresBySize = { nano: 0.25, micro: 0.5, small: 1, medium: 2, large: 4, xlarge: 8, "2xlarge": 16, "4xlarge": 32 };
 const gibPerCore = { t1: 0.5, c1: 1, s1: 2, u1: 4, m1: 8 };
@@ -28,25 +31,38 @@ const nested = "Put cpu and memory directly under resources. They are the limits
 const limit = (rule: field.TextRule, what: string) =>
   field.textOrNumber(field.orEmpty(rule)).optional().describe(`The ${what} limit.`);
 
+const tooFewCores = limitBelow("10m", "is less CPU than the kernel can limit a container to");
+const tooLittleMemory = limitBelow("6Mi", "is too little memory for any container to start");
+const tooLittleStorage = limitBelow("1Mi", "is so little storage that the container's own log would evict its pod");
+
 export const sizeFields = (preset: string) => ({
-  resourcesPreset: z
-    .enum([...presets.keys()])
-    .default(preset)
-    .describe("`<series>.<size>`: t1, c1, s1, u1 or m1, from nano to 4xlarge."),
-  resources: z
-    .strictObject({
-      cpu: limit(field.cores, "CPU"),
-      memory: limit(field.bytes, "memory"),
-      "ephemeral-storage": limit(field.bytes, "storage"),
-    })
-    .register(refusedKeys, { requests: nested, limits: nested })
-    .prefault({})
-    .describe("Overrides the preset, one key at a time."),
+  resourcesPreset: alsoSpelt(
+    z
+      .enum([...presets.keys()])
+      .default(preset)
+      .describe("`<series>.<size>`: t1, c1, s1, u1 or m1, from nano to 4xlarge."),
+    noPreset(preset),
+  ),
+  resources: alsoSpelt(
+    z
+      .strictObject({
+        cpu: limit(field.cautioned(field.cores, tooFewCores), "CPU"),
+        memory: limit(field.cautioned(field.bytes, tooLittleMemory), "memory"),
+        "ephemeral-storage": limit(field.cautioned(field.bytes, tooLittleStorage), "storage"),
+      })
+      .register(refusedKeys, { requests: nested, limits: nested })
+      .prefault({})
+      .describe("Overrides the preset, one key at a time."),
+    podResources,
+  ),
 });
 
 type Size = z.output<z.ZodObject<ReturnType<typeof sizeFields>>>;
 
-export function containerResources({ resourcesPreset, resources }: Size, { allocationRatios: ratios }: Platform): Data {
+export function containerResources(
+  { resourcesPreset, resources }: Size,
+  { allocationRatios: ratios }: Platform,
+): Resources {
   const [cores, gib] = presets.get(resourcesPreset)!;
   const cpu = resources.cpu ? amount(resources.cpu) : new Big(cores);
   const memory = resources.memory ? amount(resources.memory) : GiB.times(gib);

@@ -1,12 +1,33 @@
 import * as z from "zod";
 import * as field from "../../base/checks/fields";
+import { refusedKeys } from "../../base/checks/shape";
+import { alsoSpelt } from "../../base/checks/spellings";
+import { isAddress } from "../../base/values/network";
 import { clusterSchema } from "../cluster/schema";
-import { oidcSchema } from "./oidc/schema";
+import {
+  auditSchema,
+  besideControlPlane,
+  companionFlags,
+  encryptionSchema,
+  exposureFields,
+  placementSchema,
+} from "../platform/control-plane-schema";
 import { imagesSchema } from "../platform/images";
 import { extrasFields } from "./extras";
+import { oidcSchema } from "./oidc/schema";
 import { sizeFields } from "./resources";
+import { kamajiControlPlane } from "./spellings";
 
 const smallContainer = (purpose: string) => z.strictObject(sizeFields("t1.micro")).prefault({}).describe(purpose);
+
+const companion = (purpose: string) =>
+  z
+    .strictObject({ ...sizeFields("t1.micro"), ...companionFlags })
+    .prefault({})
+    .describe(purpose);
+
+const extraName: field.TextRule = (value) =>
+  isAddress(value) ? undefined : /^[\d.]+$/.test(value) ? field.ipAddress(value) : field.dnsName(value);
 
 const dataStoreName = field.text(field.matching(/^\w{1,253}$/, "a schema name. Use letters, digits and underscores"));
 
@@ -19,25 +40,42 @@ export const controlPlaneSchema = z.strictObject({
     .default(false)
     .describe("When the tenant is deleted, delete its data volumes too. Otherwise they are listed and kept."),
   host: field
-    .text(field.orEmpty(field.dnsName))
+    .text(field.orEmpty(field.hostName))
     .optional()
     .describe("The public name of the tenant's API. By default `<name>.<platform host>`."),
-  controlPlane: z
-    .strictObject({
-      replicas: field.count().default(2).describe("The number of control-plane pods."),
-      apiServer: z
-        .strictObject({ ...sizeFields("c1.medium"), ...extrasFields })
-        .prefault({})
-        .describe("The API server."),
-      controllerManager: smallContainer("The controller manager."),
-      scheduler: smallContainer("The scheduler."),
-      konnectivity: z
-        .strictObject({ server: smallContainer("The container beside the API server.") })
-        .prefault({})
-        .describe("The API server's route to kubelets, pods and webhooks."),
-    })
-    .prefault({})
-    .describe("The hosted control plane."),
+  controlPlane: alsoSpelt(
+    z
+      .strictObject({
+        replicas: field.count().default(2).describe("The number of control-plane pods."),
+        apiServer: z
+          .strictObject({ ...sizeFields("c1.medium"), ...extrasFields })
+          .prefault({})
+          .describe("The API server."),
+        controllerManager: companion("The controller manager."),
+        scheduler: companion("The scheduler."),
+        konnectivity: z
+          .strictObject({ server: smallContainer("The container beside the API server.") })
+          .prefault({})
+          .describe("The API server's route to kubelets, pods and webhooks."),
+        placement: placementSchema,
+        audit: auditSchema,
+        exposure: z
+          .strictObject({
+            ...exposureFields,
+            extraNames: z
+              .array(field.text(extraName))
+              .optional()
+              .describe("More names and addresses for the API's certificate. The names are served as `host` is."),
+          })
+          .optional()
+          .describe("How the API is reached from outside. Each key replaces the platform's."),
+      })
+      .register(refusedKeys, besideControlPlane)
+      .prefault({})
+      .describe("The hosted control plane."),
+    kamajiControlPlane,
+  ),
+  encryption: encryptionSchema,
   oidc: oidcSchema.prefault({}).describe("How people log in to the tenant."),
   images: imagesSchema.prefault({}).describe("Replacements for the platform's and the built-in images."),
   adopted: z

@@ -1,5 +1,5 @@
 /** The sidecar that stands in for trustd, which only a Talos control plane runs, and signs workers' certificates. */
-import type { Data } from "../../base/values/data";
+import type { Container, Volume } from "kubernetes-types/core/v1";
 import type { ClusterRef } from "../../base/kubernetes/manifest";
 import { ports, secretNames } from "../../base/kubernetes/names";
 import { restrictedContainer } from "../../base/kubernetes/pod-security";
@@ -7,7 +7,7 @@ import { volumeNames } from "./extras";
 
 export const signerName = "talos-csr-signer";
 
-export function signerContainer(cluster: ClusterRef, image: string): Data {
+export function signerContainer(cluster: ClusterRef, image: string): Container {
   return {
     name: signerName,
     image,
@@ -23,7 +23,7 @@ export function signerContainer(cluster: ClusterRef, image: string): Data {
   };
 }
 
-export function signerVolumes(cluster: ClusterRef): Data[] {
+export function signerVolumes(cluster: ClusterRef): Volume[] {
   const { talosCa, signer } = secretNames(cluster);
   return [
     { name: volumeNames.talosCa, secret: { secretName: talosCa } },

@@ -1,11 +1,14 @@
-/** Names that two tenants would both claim. */
+/** Names that two tenants would both claim, and keys that one would take from another. */
+import { type Remark, type Path, show } from "../../base/checks/problems";
+import type { KindName } from "../../base/kubernetes/kinds";
+import { keys, keySecrets, tenantId } from "../../base/kubernetes/names";
 import { isProxied } from "../addons/proxied-ingress";
-import { type Finding, type Path, show } from "../../base/checks/problems";
+import { routedNames } from "../control-plane/exposure";
+import { chosenSecrets, neighbourKeyProblem, possibleKeyOwners } from "../control-plane/neighbour-keys";
 import { clientId } from "../control-plane/oidc/keycloak";
 import { neighbourFindings } from "../substrate";
 import { tenantManifests } from "../tenant/manifests";
 import type { Tenant } from "../tenant/resolve";
-import { keys, keySecrets, tenantId } from "../../base/kubernetes/names";
 
 interface Claim {
   readonly what: string;
@@ -14,7 +17,7 @@ interface Claim {
 }
 
 /** Names that are shared beyond a namespace. */
-function publicClaims({ controlPlane: { cluster, host, settings }, addons }: Tenant): Claim[] {
+function publicClaims({ controlPlane: { cluster, host, exposure, settings }, addons }: Tenant): Claim[] {
   const hostClaim = (name: string, path: Path, remedy: string) => ({
     what: `The host ${show(name)}`,
     path,
@@ -24,6 +27,9 @@ function publicClaims({ controlPlane: { cluster, host, settings }, addons }: Ten
   const client = { what: `The OIDC client ${clientId(cluster)}`, path: ["name"], remedy: "Rename one of the tenants." };
   return [
     ...(host ? [hostClaim(host, ["host"], "Give one of them its own host or platform.host.")] : []),
+    ...routedNames(exposure, host).map((name) =>
+      hostClaim(name, ["controlPlane", "exposure", "extraNames"], "Remove it from one."),
+    ),
     ...proxied.map((name) => hostClaim(name, ["addons", "ingressNginx", "hosts"], "Remove it from one.")),
     ...(settings.oidc.mode === "System" ? [client] : []),
   ];
@@ -31,7 +37,7 @@ function publicClaims({ controlPlane: { cluster, host, settings }, addons }: Ten
 
 function objectClaims(tenant: Tenant): Claim[] {
   const { cluster } = tenant.controlPlane;
-  const claim = (kind: string, name: string, pool?: string) => ({
+  const claim = (kind: KindName, name: string, pool?: string) => ({
     what: `${kind} ${cluster.namespace}/${name}`,
     path: pool ? ["nodeGroups", pool] : ["name"],
     remedy: `Rename ${pool ? "the pool" : "the tenant"}, or move it to another namespace.`,
@@ -39,27 +45,42 @@ function objectClaims(tenant: Tenant): Claim[] {
   return [
     ...tenantManifests(tenant).map(({ kind, metadata }) => claim(kind, metadata.name, metadata.labels?.[keys.pool])),
     // Kamaji makes these, under the cluster's own name or one derived from it.
-    ...["Service", "Deployment", "Ingress"].map((kind) => claim(kind, cluster.name)),
+    ...(["Service", "Deployment", "Ingress"] as const).map((kind) => claim(kind, cluster.name)),
     ...keySecrets(cluster).map((name) => claim("Secret", name)),
   ];
 }
 
-/** Derived names start with the cluster's, so only a tenant whose name starts another's can meet it. */
-function mayCollide(ids: readonly string[]): Set<string> {
-  const all = new Set(ids);
+/**
+ * A tenant's objects are named after its cluster, so two tenants can collide only if one's name starts with the
+ * other's.
+ */
+function mayCollide(all: ReadonlySet<string>): Set<string> {
   const prefixes = (id: string) =>
     [...id.matchAll(/-/g)].map(({ index }) => id.slice(0, index)).filter((p) => all.has(p));
-  return new Set(ids.flatMap((id) => (prefixes(id).length > 0 ? [id, ...prefixes(id)] : [])));
+  return new Set([...all].flatMap((id) => (prefixes(id).length > 0 ? [id, ...prefixes(id)] : [])));
+}
+
+/** These only warn, since files cannot tell a new mount from one that runs. A preview refuses a new one. */
+function mountedKeys({ controlPlane: { cluster, settings } }: Tenant, ids: ReadonlySet<string>): Remark[] {
+  return chosenSecrets(settings).flatMap(({ name: secret, path }): Remark[] => {
+    const owner = possibleKeyOwners(secret, cluster.name)
+      .map((name) => tenantId({ namespace: cluster.namespace, name }))
+      .find((id) => ids.has(id));
+    if (!owner) return [];
+    const message = `${neighbourKeyProblem(secret, owner)} A preview refuses this unless it is deployed already.`;
+    return [{ severity: "warning", rule: "key-secret", path, message }];
+  });
 }
 
 /** The findings for each tenant, in the order given. Each blames the later of two tenants. */
-export function collisions(tenants: readonly Tenant[], place: (index: number) => string): Finding[][] {
+export function collisions(tenants: readonly Tenant[], place: (index: number) => string): Remark[][] {
   const ids = tenants.map(({ controlPlane }) => tenantId(controlPlane.cluster));
-  const close = mayCollide(ids);
+  const all = new Set(ids);
+  const close = mayCollide(all);
   const firstWithId = new Map<string, number>();
   const holders = new Map<string, number>();
   const shared = neighbourFindings(tenants.map(({ controlPlane: { cluster }, pools }) => ({ cluster, pools })));
-  return tenants.map((tenant, index): Finding[] => {
+  return tenants.map((tenant, index): Remark[] => {
     const id = ids[index]!;
     const twin = firstWithId.get(id);
     if (twin !== undefined) {
@@ -68,7 +89,7 @@ export function collisions(tenants: readonly Tenant[], place: (index: number) =>
     }
     firstWithId.set(id, index);
 
-    const found = new Map<string, Finding>();
+    const found = new Map<string, Remark>();
     for (const { what, path, remedy } of [...publicClaims(tenant), ...(close.has(id) ? objectClaims(tenant) : [])]) {
       const holder = holders.get(what) ?? index;
       holders.set(what, holder);
@@ -81,6 +102,6 @@ export function collisions(tenants: readonly Tenant[], place: (index: number) =>
         message,
       });
     }
-    return [...found.values(), ...shared[index]!];
+    return [...found.values(), ...shared[index]!, ...mountedKeys(tenant, all)];
   });
 }

@@ -2,9 +2,9 @@ import { EVENT_ID, getScalarValue, parseEvents } from "js-yaml";
 import type { Path } from "../../base/checks/problems";
 import { limits } from "./limits";
 
-interface Node {
+export interface Node {
   readonly offset: number;
-  /** Set on a scalar. */
+  /** Set on a scalar that is a key, or may be one through its anchor. */
   readonly text?: string;
   readonly isMap?: boolean;
   /** A list's items, or a map's keys and values in turn. */
@@ -13,9 +13,13 @@ interface Node {
   readonly target?: Node;
   /** The place of each key among a map's children, once one has been looked up. */
   keys?: Map<string | undefined, number>;
+  /** The maps that are merged into it, likewise. */
+  merged?: Node[];
 }
 
-function parseTree(text: string): Node {
+const none: Node[] = [];
+
+export function parseTree(text: string): Node {
   const root: Node = { offset: 0, children: [] };
   const open = [root];
   const anchors = new Map<string, Node>();
@@ -25,11 +29,12 @@ function parseTree(text: string): Node {
     else if (event.type === EVENT_ID.DOCUMENT) open.push(root);
     else {
       const anchor = text.slice(event.anchorStart, event.anchorEnd);
+      const isKey = anchor !== "" || (parent.isMap && parent.children.length % 2 === 0);
       const node: Node =
         event.type === EVENT_ID.ALIAS
-          ? { offset: event.anchorStart, children: [], target: anchors.get(anchor) }
+          ? { offset: event.anchorStart, children: none, target: anchors.get(anchor) }
           : event.type === EVENT_ID.SCALAR
-            ? { offset: event.valueStart, children: [], text: getScalarValue(text, event) }
+            ? { offset: event.valueStart, children: none, text: isKey ? getScalarValue(text, event) : undefined }
             : { offset: event.start, children: [], isMap: event.type === EVENT_ID.MAPPING };
       parent.children.push(node);
       if (event.type !== EVENT_ID.ALIAS && anchor) anchors.set(anchor, node);
@@ -39,8 +44,16 @@ function parseTree(text: string): Node {
   return root;
 }
 
+/** The maps that a map's merge keys name. */
+export const mergedInto = (map: Node): Node[] =>
+  (map.merged ??= map.children
+    .filter((_, i) => i % 2 === 1 && map.children[i - 1]!.text === "<<")
+    .map((value) => value.target ?? value)
+    .flatMap((value) => (value.isMap ? [value] : value.children))
+    .slice(0, limits.depth));
+
 /** The node that marks a key or an item, and the node of its value. Follows aliases and merge keys. */
-function child(parent: Node, step: string | number, seen = new Set<Node>()): [Node, Node] | undefined {
+export function child(parent: Node, step: string | number, seen = new Set<Node>()): [Node, Node] | undefined {
   const node = parent.target ?? parent;
   const { children, isMap } = node;
   if (!isMap) return typeof step === "number" && children[step] ? [children[step], children[step]] : undefined;
@@ -49,15 +62,34 @@ function child(parent: Node, step: string | number, seen = new Set<Node>()): [No
   if (own !== undefined) return [children[own]!, children[own + 1]!];
   if (seen.has(node)) return undefined;
   seen.add(node);
-  const merged = children.filter((_, i) => i % 2 === 1 && children[i - 1]!.text === "<<").map((n) => n.target ?? n);
-  for (const source of merged.flatMap((value) => (value.isMap ? [value] : value.children))) {
+  for (const source of mergedInto(node)) {
     const found = seen.size <= limits.depth && child(source, step, seen);
     if (found) return found;
   }
   return undefined;
 }
 
-/** The line that holds an offset, given the offsets of all line breaks. */
+function breaksIn(text: string): number[] {
+  const breaks: number[] = [];
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) breaks.push(at);
+  return breaks;
+}
+
+/** Where the line of an offset starts and ends, together with so many lines on each side. */
+export function linesAround(text: string, offset: number, lines: number): [start: number, end: number] {
+  if (lines === Infinity) return [0, text.length];
+  let [before, after] = [offset, offset - 1];
+  for (let i = 0; i <= lines; i++) {
+    before = before > 0 ? text.lastIndexOf("\n", before - 1) : -1;
+    after = text.includes("\n", after + 1) ? text.indexOf("\n", after + 1) : text.length;
+  }
+  return [before + 1, after];
+}
+
+/** The line that holds an offset. */
+export const lineOf = (text: string, offset: number): number => breaksIn(text.slice(0, offset)).length + 1;
+
+/** The line of an offset, given the offsets of all line breaks. */
 function lineAt(breaks: readonly number[], offset: number): number {
   let [low, high] = [0, breaks.length];
   while (low < high) {
@@ -69,10 +101,10 @@ function lineAt(breaks: readonly number[], offset: number): number {
 }
 
 /** Finds lines by a path that starts with the document's index. A file with nothing to report is never indexed. */
-export function lineFinder(text: string): (path: Path) => number {
+export function lineFinder(text: string, tree?: Node): (path: Path) => number {
   let index: { root: Node; breaks: number[] } | undefined;
   return (path) => {
-    index ??= { root: parseTree(text), breaks: [...text.matchAll(/\n/g)].map((match) => match.index) };
+    index ??= { root: tree ?? parseTree(text), breaks: breaksIn(text) };
     let node = index.root;
     let offset = 0;
     for (const step of path) {

@@ -1,23 +1,26 @@
-import * as z from "zod";
+import { type Remark, isError, type Problem, Report } from "../../base/checks/problems";
+import { checkShape, unnamed, withoutEchoes } from "../../base/checks/shape";
+import { dig, isData, unlessEmpty } from "../../base/values/data";
 import { type Catalog, resolveCatalog } from "../catalog/resolve";
 import { catalogSchema } from "../catalog/schema";
-import { type Finding, isError, type Problem, Report } from "../../base/checks/problems";
-import { checkShape, unnamed, withoutEchoes } from "../../base/checks/shape";
 import { type Platform, resolvePlatform } from "../platform/resolve";
 import { platformSchema } from "../platform/schema";
 import { resolveTenant, type Tenant } from "../tenant/resolve";
-import { dig, isData, unlessEmpty } from "../../base/values/data";
+import { atPlatform, Blame, isMisspelt, isOfPlatform, oncePerClass } from "./blame";
+import type { ClassedSection } from "./classes";
 import { collisions } from "./collisions";
-import { readSources, type SourceFile } from "../../fleet/files";
+import { diskReader, type Reader, type SourceFile } from "./files";
+import { withIncludes } from "./includes";
 import { limits } from "./limits";
-import { fleetTenantSchema } from "../../fleet/schema";
-import type { Section } from "./section";
+import { isSwamped, listed } from "./listing";
+import { refusal, type Section } from "./section";
 import { sortSections } from "./sections";
-import { parseDocuments } from "./yaml";
+import { tenantShapes } from "./tenant-shapes";
 
 export interface FleetTenant {
   readonly tenant: Tenant;
-  readonly section: Section;
+  /** Its entry with its classes merged in, which is the entry as it would be written out. */
+  readonly section: ClassedSection;
 }
 
 /** A checked fleet, with every pool resolved as if it were new. */
@@ -27,6 +30,10 @@ export interface Fleet {
   readonly tenants: readonly FleetTenant[];
   /** The sections of the platform and the catalog, where they are given. */
   readonly shared: readonly Section[];
+  /** Each class as it is written, by name. */
+  readonly classes: ReadonlyMap<string, Section>;
+  /** Every file that was read, the included ones too. */
+  readonly sources: readonly SourceFile[];
 }
 
 export interface LoadedFleet {
@@ -43,8 +50,7 @@ export type TenantFilter = (entry: unknown) => boolean;
 const leansOnCatalog = ["golden-in-catalog", "default-clone"];
 const leansOnPlatform = ["data-store", "oidc-unavailable", "instance-type"];
 
-/** With fewer tenants, compiling their schema takes longer than it saves. */
-const worthCompiling = 400;
+const lacksClass = "The files that were handed to this stack lack a class of this tenant. Run the command again.";
 
 /** Blames the first tenant that is past a limit. */
 function sizeProblem(tenants: readonly Section[]): Problem | undefined {
@@ -64,16 +70,15 @@ function sizeProblem(tenants: readonly Section[]): Problem | undefined {
   return undefined;
 }
 
-function resolveFleet(sources: readonly SourceFile[], problems: Problem[], wanted?: TenantFilter): Fleet {
+function resolveFleet(own: readonly SourceFile[], problems: Problem[], read?: Reader, wanted?: TenantFilter): Fleet {
   const left = { ...limits };
-  const documents = sources.flatMap((source) =>
-    left.values < 0 || left.characters < 0 ? [] : parseDocuments(source, problems, left),
-  );
+  const { sources, documents } = withIncludes(own, read, problems, left);
   const someUnread = problems.some(isError);
-  const sections = sortSections(documents, problems, someUnread || wanted !== undefined);
+  const sections = sortSections(documents, problems, someUnread || wanted !== undefined, left);
+  const classes = sections.classes.written;
   const shared = [sections.platform, sections.catalog].filter((section) => section !== undefined);
   const muted = new Set<string>();
-  const record = (section: Section, findings: Finding[]) => {
+  const record = (section: Pick<Section, "locate">, findings: Remark[]) => {
     for (const finding of withoutEchoes(findings)) if (!muted.has(finding.rule)) problems.push(section.locate(finding));
   };
   const resolveShared = <T>(section: Section | undefined, dependents: string[], resolve: (report: Report) => T) => {
@@ -97,45 +102,64 @@ function resolveFleet(sources: readonly SourceFile[], problems: Problem[], wante
   const excess = sizeProblem(sections.tenants);
   if (excess) {
     problems.push(excess);
-    return { platform, catalog, tenants: [], shared };
+    return { platform, catalog, tenants: [], shared, classes, sources };
   }
-  const tenantSchema = sections.tenants.length < worthCompiling ? fleetTenantSchema : z.compile(fleetTenantSchema);
-  const tenants = sections.tenants.flatMap((section) => {
-    if (wanted && !wanted(section.value)) return [];
-    const report = new Report();
-    const settings = checkShape(tenantSchema, section.value, report, unnamed);
+  const shapeOf = tenantShapes(sections.tenants.length);
+  const check = (value: unknown, report: Report) => {
+    const settings = shapeOf(value, report);
     const own = unlessEmpty(settings?.platform);
-    const tenant = settings && resolveTenant(settings, own ? { ...platform, ...own } : platform, catalog, report);
-    record(section, report.findings);
+    return settings && resolveTenant(settings, own ? { ...platform, ...own } : platform, catalog, report);
+  };
+  const blame = new Blame(sections.classes, check);
+  for (const problem of wanted ? [] : blame.ofClasses()) if (!muted.has(problem.rule)) problems.push(problem);
+  const tenants = sections.tenants.flatMap((section) => {
+    if (isSwamped(problems) || (wanted && !wanted(section.value))) return [];
+    // Only a slice can lack a class and have no error. To leave the tenant out would delete it.
+    if (wanted && section.isIncomplete) problems.push(refusal(section, ["class"], "unknown-class", lacksClass));
+    const report = new Report();
+    const tenant = check(section.value, report);
+    const findings = section.isIncomplete ? report.findings.filter(isMisspelt) : report.findings;
+    record(
+      blame.shifted(section),
+      findings.filter((finding) => !isOfPlatform(finding)),
+    );
+    record(atPlatform(sections.platform ?? section, section), findings.filter(isOfPlatform));
     const named = !report.findings.some(({ path }) => path.length === 1 && path[0]! in unnamed);
-    return tenant && named ? [{ tenant, section }] : [];
+    return tenant && named && !section.isIncomplete ? [{ tenant, section }] : [];
   });
   collisions(
     tenants.map(({ tenant }) => tenant),
     (index) => tenants[index]!.section.place(),
   ).forEach((findings, index) => record(tenants[index]!.section, findings));
-  return { platform, catalog, tenants, shared };
+  return { platform, catalog, tenants, shared, classes, sources };
 }
 
 /**
  * Checks a fleet that is given as text.
- * @param wanted Leaves out other tenants, for files that have already been checked as a whole.
+ * @param wanted Leaves out other tenants, for files that have already been checked as a whole. Their includes
+ * are not followed.
+ * @param read Reads what the files include.
  */
 export function parseFleet(
   sources: readonly SourceFile[],
-  problems: Problem[] = [],
+  found: Problem[] = [],
   wanted?: TenantFilter,
+  read: Reader = diskReader(),
 ): LoadedFleet {
-  const fleet = resolveFleet(sources, problems, wanted);
+  const fleet = resolveFleet(sources, found, wanted ? undefined : read, wanted);
+  const problems = oncePerClass(found);
   problems.sort((a, b) => (a.file === b.file ? a.line! - b.line! : a.file! < b.file! ? -1 : 1));
-  return { fleet: problems.some(isError) ? undefined : fleet, problems };
+  return { fleet: problems.some(isError) ? undefined : fleet, problems: listed(problems) };
 }
 
 /**
  * Reads and checks a fleet: one YAML file, or a folder of them.
  * @throws UnreadableFleet if the path cannot be read.
  */
-export function loadFleet(path: string): LoadedFleet {
+export const loadFleet = (path: string): LoadedFleet => loadFleetWith(diskReader(), path);
+
+/** As `loadFleet`, for files that are kept elsewhere than on disk. */
+export function loadFleetWith(read: Reader, path: string): LoadedFleet {
   const problems: Problem[] = [];
-  return parseFleet(readSources(path, problems), problems);
+  return parseFleet(read(path, problems), problems, undefined, read);
 }

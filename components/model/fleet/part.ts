@@ -1,9 +1,9 @@
 /** What one stack deploys of a fleet. */
-import type { SourceFile } from "../../fleet/files";
-import { type Fleet, type FleetTenant, type LoadedFleet, parseFleet } from "./load";
-import { writtenId } from "./section";
 import { tenantId } from "../../base/kubernetes/names";
 import { stackName } from "../shards/assignment";
+import type { SourceFile } from "./files";
+import { type Fleet, type FleetTenant, type LoadedFleet, parseFleet } from "./load";
+import { writtenId } from "./section";
 
 /** The stack of each tenant, by `namespace/name`. */
 export type Assignment = Readonly<Record<string, string>>;
@@ -14,8 +14,8 @@ export const assignmentOf = ({ tenants }: Fleet, root: string): Assignment =>
   Object.fromEntries(tenants.map((entry) => [idOf(entry), stackName(root, entry.tenant.shard)]));
 
 /**
- * The files that one stack needs, out of a fleet that has been checked as a whole. With it a shard's program does not
- * pay for other shards' tenants, and deploys the very text that was planned.
+ * The files that one stack needs, out of a fleet that has been checked as a whole. A shard's program then loads no
+ * other shard's tenants, and deploys exactly the text that `plan` read.
  */
 export interface Slice {
   readonly stack: string;
@@ -27,8 +27,9 @@ export interface Slice {
 export const sliceVariable = "TALOS_FLEET_SLICE";
 
 /** @param part The fleet with only the stack's tenants. */
-export function sourcesOf(part: Fleet, all: readonly SourceFile[]): SourceFile[] {
-  const needed = new Set([...part.shared, ...part.tenants.map(({ section }) => section)].flatMap(({ files }) => files));
+export function sourcesOf(part: Fleet, all: readonly SourceFile[] = part.sources): SourceFile[] {
+  const sections = [...part.shared, ...part.classes.values(), ...part.tenants.map(({ section }) => section)];
+  const needed = new Set(sections.flatMap(({ files }) => files));
   return all.filter(({ name }) => needed.has(name));
 }
 

@@ -1,15 +1,29 @@
 /** The fleet schema in the forms that editors and people read. */
 import * as z from "zod";
-import { fleetSchema } from "../../fleet/schema";
+import { fleetSchema } from "./schema";
 
 type JsonSchema = z.core.JSONSchema.JSONSchema;
 
-export function editorSchema(): JsonSchema {
-  const generated = z.toJSONSchema(fleetSchema, { io: "input", target: "draft-7" });
-  return { ...generated, title: "talos-fleet fleet file", patternProperties: { "^x-": {} } };
+const asSchema = (value: unknown) => (typeof value === "object" && value !== null ? (value as JsonSchema) : undefined);
+
+function generate() {
+  const whole = z.toJSONSchema(fleetSchema, { io: "input", target: "draft-7" });
+  const { platform, catalog, classes, tenants } = whole.properties as Record<string, JsonSchema>;
+  const tenant = asSchema(tenants!.items)!;
+  const nodeGroups = asSchema(tenant.properties!.nodeGroups)!;
+  return { whole, platform, catalog, tenant, nodeGroups, tenantClass: asSchema(classes!.additionalProperties)! };
 }
 
-const asSchema = (value: unknown) => (typeof value === "object" && value !== null ? (value as JsonSchema) : undefined);
+export function editorSchema(): JsonSchema {
+  const { whole, nodeGroups, tenantClass } = generate();
+  // No check meets a dropped pool, as classes are merged first.
+  const dropped = { const: false, description: "Drops the pool of this name that a class gives." };
+  nodeGroups.additionalProperties = { anyOf: [asSchema(nodeGroups.additionalProperties)!, dropped] };
+  for (const key of Object.keys(tenantClass.properties!).filter((each) => each !== "class")) {
+    tenantClass.properties![key] = { $ref: `#/properties/tenants/items/properties/${key}` };
+  }
+  return { ...whole, title: "talos-fleet fleet file", patternProperties: { "^x-": {} } };
+}
 
 function typeOf(schema: JsonSchema): string {
   if (schema.enum && schema.enum.length <= 8) return schema.enum.map((choice) => `\`${String(choice)}\``).join(", ");
@@ -33,10 +47,11 @@ function rows(schema: JsonSchema | undefined, path: string, skipped: readonly st
   });
 }
 
+const terms = ["DataStore", "flavour", "golden", "schematic", "shard", "signer", "stamp", "substrate"];
+
 export function referencePage(): string {
-  const { platform, catalog, tenants } = editorSchema().properties as Record<string, JsonSchema>;
-  const tenant = asSchema(tenants!.items)!;
-  const pool = asSchema(asSchema(tenant.properties!.nodeGroups)!.additionalProperties);
+  const { whole, platform, catalog, tenant, nodeGroups } = generate();
+  const pool = asSchema(nodeGroups.additionalProperties);
   const section = (title: string, schema: JsonSchema | undefined, ...skipped: string[]) =>
     [
       `## ${title}`,
@@ -48,10 +63,13 @@ export function referencePage(): string {
     ].join("\n");
   return [
     "# Fleet file reference\n",
-    "Generated from the schema by `npm run generate`. [Fleet files](fleet-files.md) explains the format.\n",
+    "`npm run generate` writes this page from the schema. [Fleet files](fleet-files.md) explains the format.\n",
+    `The glossary defines these terms: ${terms.map((term) => `[${term}](../glossary.md#${term.toLowerCase()})`).join(", ")}.\n`,
+    section("A file", whole, ...Object.keys(whole.properties!)),
     section("`platform`", platform),
     section("`catalog`", catalog),
     section("A tenant, in `tenants`", tenant, "nodeGroups"),
+    "A [class](classes.md) takes the same keys, except `name` and `namespace`.\n",
     section("A pool, in a tenant's `nodeGroups`", pool, "image"),
   ].join("\n");
 }

@@ -1,31 +1,38 @@
-import { type Finding, formatPath, type Path, type Problem, show } from "../../base/checks/problems";
+import { type Remark, formatPath, type Path, type Problem, show } from "../../base/checks/problems";
 import { Spelt } from "../../base/checks/spelt";
-import { dig } from "../../base/values/data";
 import { tenantId } from "../../base/kubernetes/names";
+import { dig } from "../../base/values/data";
 import type { SourceDocument } from "./yaml";
 
 /** Where a field is written, or would be. The path starts at the document. */
 export interface Origin {
   readonly document: SourceDocument;
   readonly path: Path;
+  /** Only if a tenant has the field from a class. */
+  readonly inherited?: {
+    readonly class: string;
+    /** Where the tenant would write a value of its own. */
+    readonly override: Origin;
+  };
 }
 
 /** A part of a fleet, not yet checked. Paths start at the section. */
 export interface Section {
   readonly value: unknown;
-  /** Where it is written. Only a tenant with pasted pools has more than one. */
+  /** Where it is written. Only a tenant with classes or pasted pools has more than one. */
   readonly files: readonly string[];
   readonly origin: (path: Path) => Origin;
   /** Ties a finding to its file and line. */
-  readonly locate: (finding: Finding) => Problem;
+  readonly locate: (finding: Remark) => Problem;
   /** `file:line` */
   place(): string;
 }
 
 export function section(value: unknown, origin: Section["origin"]): Section {
-  const locate = ({ severity, rule, path: within, message }: Finding): Problem => {
+  const locate = ({ severity, rule, path: within, message }: Remark): Problem => {
     const { document, path } = origin(within);
-    return { severity, rule, file: document.file, line: document.lineOf(path), path: formatPath(path), message };
+    const place = document.placeOf?.(path) ?? { file: document.file, line: document.lineOf(path) };
+    return { severity, rule, ...place, path: formatPath(path), message };
   };
   const place = () => {
     const { document, path } = origin([]);

@@ -2,9 +2,10 @@
 import * as yaml from "js-yaml";
 import { formatPath, type Path, type Problem, redact, visible } from "../../base/checks/problems";
 import { Spelt } from "../../base/checks/spelt";
-import type { SourceFile } from "../../fleet/files";
+import { offsetPast } from "./census";
+import type { SourceFile } from "./files";
 import { type Allowance, limits } from "./limits";
-import { lineFinder } from "./lines";
+import { lineFinder, lineOf, linesAround } from "./lines";
 
 export interface SourceDocument {
   readonly file: string;
@@ -13,6 +14,8 @@ export interface SourceDocument {
   readonly value: unknown;
   /** The line of a field, or of the nearest field around it that the file has. */
   lineOf(path: Path): number;
+  /** Where a field is, if it has come from a patch file. */
+  placeOf?(path: Path): { readonly file: string; readonly line: number } | undefined;
 }
 
 function keepingSpelling(tag: yaml.ScalarTagDefinition<number> | yaml.ScalarTagDefinition<boolean>) {
@@ -58,30 +61,35 @@ const remedies: [RegExp, string][] = [
   [/null byte|non-printable/i, "Remove the character, and save the file as UTF-8."],
 ];
 
-/** What people leave in a file by accident, which the parser trips over only later and under another name. */
-const accidents: [pattern: RegExp, reason: string, counts: (distance: number, reason: string) => boolean][] = [
-  [/^(<{7}|>{7}) /, "it has the marks of a merge conflict", () => true],
-  [/^```/, "it has a Markdown code fence", () => true],
-  // These may also be harmless parts of a block of text elsewhere in the file.
-  [/^\s*\/\//, "it has a // comment", (distance) => distance <= 2],
-  [/^[ -]*([\w"./-]+: *)?\u00a0/, "it has a non-breaking space", (distance) => distance <= 2],
-  [/^[ -]*([\w"./-]+: +)?\{\{/, "it has a template's braces", (distance, why) => !distance || /complex key/.test(why)],
+/** Common accidents in a file. The parser reports each on a later line and with a misleading message. */
+const accidents: [pattern: RegExp, reason: string, reach: (reason: string) => number][] = [
+  [/^(<{7}|>{7}) /m, "it has the marks of a merge conflict", () => Infinity],
+  [/^```/m, "it has a Markdown code fence", () => Infinity],
+  // These may also be harmless parts of a block of text, so they count only within some lines of the parser's place.
+  [/^[^\S\n]{0,200}\/\//m, "it has a // comment", () => 2],
+  [/^[ -]{0,200}([\w"./][\w"./-]{0,200}: {0,200})?\u00a0/m, "it has a non-breaking space", () => 2],
+  [
+    /^[ -]{0,200}([\w"./][\w"./-]{0,200}: {1,200})?\{\{/m,
+    "it has a template's braces",
+    (reason) => (/complex key/.test(reason) ? Infinity : 0),
+  ],
 ];
 
 const tooDeep = `The file nests deeper than ${limits.depth} levels. Flatten it, and let no anchor contain its own alias.`;
+const tooManyWritten = `With this file, the fleet has more than ${limits.values} values. Split it.`;
 const tooManyValues = `With aliases, the fleet expands to more than ${limits.values} values. Use fewer, or split it.`;
+const tooManyKeys = `A map here has more than ${limits.keys} keys. Use fewer.`;
 const tooMuchText = `With aliases, the fleet expands to more than ${limits.characters} characters. Use fewer, or split it.`;
 
 function causeOf(text: string, error: yaml.YAMLException): { line: number; reason: string } {
-  const lines = text.split("\n");
-  const line = (error.mark?.line ?? 0) + 1;
-  for (const [pattern, reason, counts] of accidents) {
-    const at = lines.findIndex(
-      (each, i) => counts(Math.abs(line - 1 - i), error.reason) && pattern.test(each.slice(0, 200)),
-    );
-    if (at >= 0) return { line: at + 1, reason };
+  const { line: before = 0, position = 0 } = error.mark ?? {};
+  const line = before + 1;
+  for (const [pattern, reason, reach] of accidents) {
+    const [start, end] = linesAround(text, position, reach(error.reason));
+    const at = text.slice(start, end).search(pattern);
+    if (at >= 0) return { line: lineOf(text, start + at), reason };
   }
-  const written = lines[line - 1] ?? "";
+  const written = text.slice(...linesAround(text, position, 0));
   if (/^ *\t/.test(written)) return { line, reason: "a line is indented with a tab" };
   const key = /duplicate/.test(error.reason) && /^["']?([\w./-]{1,80})["']?:/.exec(written.slice(error.mark?.column));
   return { line, reason: visible(redact(error.reason.slice(0, 200))) + (key ? ` "${key[1]}"` : "") };
@@ -101,13 +109,15 @@ function syntaxProblem(file: SourceFile, error: yaml.YAMLException): Problem {
 
 /** Aliases share their value, so a small file can stand for an endless or an enormous one. */
 function excessIn(value: unknown, depth: number, left: Allowance): { path: Path; message: string } | undefined {
-  if (typeof value === "string") left.characters -= value.length;
+  const text = value instanceof Spelt ? value.text : value;
+  if (typeof text === "string") left.characters -= text.length;
   if (--left.values < 0) return { path: [], message: tooManyValues };
   if (left.characters < 0) return { path: [], message: tooMuchText };
-  if (typeof value !== "object" || value === null) return undefined;
-  if (value instanceof Spelt) return excessIn(value.text, depth, left);
+  if (typeof value !== "object" || value === null || value instanceof Spelt) return undefined;
   if (depth > limits.depth) return { path: [], message: tooDeep };
-  for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+  const names = Array.isArray(value) ? undefined : Object.keys(value);
+  if (names && names.length > limits.keys) return { path: [], message: tooManyKeys };
+  for (const key of names ?? (value as unknown[]).keys()) {
     if (typeof key === "string") left.characters -= key.length;
     const found = excessIn((value as Record<string, unknown>)[key], depth + 1, left);
     if (found) return { ...found, path: [key, ...found.path] };
@@ -121,11 +131,20 @@ export function parseDocuments(
   problems: Problem[],
   left: Allowance = { ...limits },
 ): SourceDocument[] {
+  const past = offsetPast(file.text, left.values);
+  if (past !== undefined) {
+    left.values = -1;
+    const line = lineOf(file.text, past);
+    problems.push({ severity: "error", rule: "limit", file: file.name, line, path: "", message: tooManyWritten });
+    return [];
+  }
   let values: unknown[];
   try {
     values = yaml.loadAll(file.text, { schema, maxTotalMergeKeys: limits.values });
   } catch (error) {
     if (!(error instanceof yaml.YAMLException)) throw error;
+    // Or else every file of a folder could spend the whole allowance before it fails.
+    if (/maxTotalMergeKeys/.test(error.reason)) left.values = -1;
     problems.push(syntaxProblem(file, error));
     return [];
   }

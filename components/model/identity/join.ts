@@ -1,4 +1,4 @@
-/** What a worker needs to find and trust its control plane, and what exists only once that is running. */
+/** What a worker needs to find and trust its control plane. These values are known only once the control plane runs. */
 export interface JoinInputs {
   /** The address of the control plane's Service. */
   readonly apiAddress: string;

@@ -1,9 +1,9 @@
-import type { Profile } from "../platform/profile";
-import type { Data } from "../../base/values/data";
-import { formatDuration } from "../../base/values/duration";
-import { kinds } from "../../values/kinds";
-import { type ClusterRef, type Kind, type Manifest, manifest } from "../../base/kubernetes/manifest";
+import type { CertificateSpec, IssuerSpec } from "../../base/kubernetes/groups/cert-manager";
+import { kinds } from "../../base/kubernetes/kinds";
+import { type ClusterRef, type Manifest, manifest } from "../../base/kubernetes/manifest";
 import { secretNames, serviceNames, tenantLabels } from "../../base/kubernetes/names";
+import { formatDuration } from "../../base/values/duration";
+import type { Profile } from "../platform/profile";
 
 const days = (count: number) => formatDuration(count * 86_400);
 
@@ -16,20 +16,22 @@ export interface PkiManifests {
 
 export function pkiManifests(cluster: ClusterRef, profile: Profile): PkiManifests {
   const labels = { ...profile.identityLabels(cluster), ...tenantLabels(cluster) };
-  const object = (kind: Kind, name: string, spec: Data) =>
-    manifest(kind, { name, namespace: cluster.namespace, labels }, { spec });
-  const certificate = (name: string, issuer: string, spec: Data) =>
-    object(kinds.Certificate, name, {
-      secretName: name,
-      renewBefore: days(30),
-      issuerRef: { group: "cert-manager.io", kind: "Issuer", name: issuer },
-      ...spec,
+  const metadata = (name: string) => ({ name, namespace: cluster.namespace, labels });
+  const issuer = (name: string, spec: IssuerSpec) => manifest(kinds.Issuer, metadata(name), { spec });
+  const certificate = (name: string, signedBy: string, spec: Omit<CertificateSpec, "secretName" | "issuerRef">) =>
+    manifest(kinds.Certificate, metadata(name), {
+      spec: {
+        secretName: name,
+        renewBefore: days(30),
+        issuerRef: { group: "cert-manager.io", kind: "Issuer", name: signedBy },
+        ...spec,
+      },
     });
   const { talosCa, signer } = secretNames(cluster);
   const selfSigner = `${cluster.name}-talos-bootstrap`;
 
   return {
-    selfSigner: object(kinds.Issuer, selfSigner, { selfSigned: {} }),
+    selfSigner: issuer(selfSigner, { selfSigned: {} }),
     ca: certificate(talosCa, selfSigner, {
       isCA: true,
       commonName: "talos",
@@ -37,8 +39,8 @@ export function pkiManifests(cluster: ClusterRef, profile: Profile): PkiManifest
       // cert-manager's default would replace the key that every worker trusts at each reissue.
       privateKey: { algorithm: "Ed25519", rotationPolicy: "Never" },
     }),
-    issuer: object(kinds.Issuer, talosCa, { ca: { secretName: talosCa } }),
-    // No address is listed: the signer reads its certificate once, before the Service has one, and workers dial by name.
+    issuer: issuer(talosCa, { ca: { secretName: talosCa } }),
+    // The Service has no address yet. A pool that dials by address adds it to this certificate later, with a patch.
     signer: certificate(signer, talosCa, {
       dnsNames: serviceNames(cluster),
       duration: days(365),

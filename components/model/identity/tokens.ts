@@ -1,7 +1,8 @@
-import type { Profile } from "../platform/profile";
-import { kinds } from "../../values/kinds";
+import type { Secret } from "kubernetes-types/core/v1";
+import { kinds } from "../../base/kubernetes/kinds";
 import { type ClusterRef, type Manifest, manifest } from "../../base/kubernetes/manifest";
 import { secretNames, tenantLabels } from "../../base/kubernetes/names";
+import type { Profile } from "../platform/profile";
 
 /** The secrets that a worker's machine config holds. */
 export interface Tokens {
@@ -63,7 +64,7 @@ export function splitBootstrapToken(bootstrapToken: string): { id: string; secre
   return { id, secret };
 }
 
-export function secretsManifest(cluster: ClusterRef, profile: Profile, tokens: Tokens): Manifest {
+export function secretsManifest(cluster: ClusterRef, profile: Profile, tokens: Tokens): Manifest<Secret> {
   const { id, secret } = splitBootstrapToken(tokens.bootstrapToken);
   const labels = { ...profile.identityLabels(cluster), ...tenantLabels(cluster) };
   return manifest(

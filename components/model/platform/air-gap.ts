@@ -3,9 +3,10 @@ import * as z from "zod";
 import * as field from "../../base/checks/fields";
 import { show } from "../../base/checks/problems";
 import { withoutTrailingSlash } from "../../base/checks/url";
-import type { Data } from "../../base/values/data";
 import { isAddress } from "../../base/values/network";
 import type { Mirrors } from "./registries";
+import { withApiPath } from "./registry-spellings";
+import type { TimeSection } from "./talos-config";
 
 /**
  * The registries that the addons' charts and the pause image come from. The list is hashed into every air-gapped
@@ -35,7 +36,7 @@ const registry: field.TextRule = (value) => {
   );
 };
 
-const timeServer: field.TextRule = (value) => (isAddress(value) ? undefined : field.dnsName(value));
+export const timeServer: field.TextRule = (value) => (isAddress(value) ? undefined : field.dnsName(value));
 
 export const airGapSchema = z.strictObject({
   registry: field
@@ -59,14 +60,14 @@ const serversOf = (airGap: AirGap) => [
   new URL(airGap.imageFactoryURL).host,
 ];
 
-/** The hosts that the setting itself names, which are inside the gap whatever their names suggest. */
+/** The hosts that `platform.airGap` names. They count as private even if their names look public. */
 export const airGapHosts = (airGap: AirGap): string[] => [
   ...serversOf(airGap),
   ...airGap.timeServers.map((server) => (server.includes(":") ? `[${server.toLowerCase()}]` : server)),
 ];
 
 /** Whatever is already on one of the gap's servers stays where it is. */
-const isInside = (airGap: AirGap, host: string) => serversOf(airGap).includes(host.toLowerCase());
+export const isBehindGap = (airGap: AirGap, host: string): boolean => serversOf(airGap).includes(host.toLowerCase());
 
 /** The reference with its registry spelt out: `busybox` is `docker.io/library/busybox`. */
 export function qualifyImage(image: string): string {
@@ -77,7 +78,7 @@ export function qualifyImage(image: string): string {
 
 /** Where the images of one registry are kept. A path can hold neither a colon nor a capital. */
 export function redirectRegistry(airGap: AirGap | undefined, host: string): string {
-  if (!airGap || isInside(airGap, host)) return host;
+  if (!airGap || isBehindGap(airGap, host)) return host;
   return `${registryOf(airGap)}/${host.toLowerCase().replace(":", "-")}`;
 }
 
@@ -89,11 +90,11 @@ export function redirectImage(airGap: AirGap | undefined, image: string): string
 }
 
 export function redirectFactory(airGap: AirGap | undefined, url: string): string {
-  return !airGap || isInside(airGap, new URL(url).host) ? url : airGap.imageFactoryURL;
+  return !airGap || isBehindGap(airGap, new URL(url).host) ? url : airGap.imageFactoryURL;
 }
 
 export function redirectChartRepository(airGap: AirGap | undefined, url: string): string {
-  return airGap ? `oci://${registryOf(airGap)}/charts` : url;
+  return !airGap || isBehindGap(airGap, new URL(url).host) ? url : `oci://${registryOf(airGap)}/charts`;
 }
 
 /**
@@ -105,15 +106,13 @@ export function withAirGapMirrors(airGap: AirGap | undefined, own: Mirrors): Mir
   const redirected = mirroredRegistries.map((host): [string, Mirrors[string]] => {
     const first = `https://${`${registryOf(airGap)}/${host}`.replace("/", "/v2/")}`;
     const next = own[host] ?? own["*"];
-    // One switch covers all of a mirror's endpoints, so the path that would have been added is written out.
-    const others = (next?.endpoints ?? []).map((url) =>
-      next?.overridePath ? url : `${withoutTrailingSlash(url).replace(/\/v2$/, "")}/v2`,
-    );
+    // `overridePath` applies to every endpoint of a mirror, so the /v2 that Talos would have added is written out.
+    const others = (next?.endpoints ?? []).map((url) => (next?.overridePath ? url : withApiPath(url)));
     return [host, { endpoints: [...new Set([first, ...others])], overridePath: true, skipFallback: true }];
   });
   return { ...own, ...Object.fromEntries(redirected) };
 }
 
 /** `machine.time`. By default Talos starts no kubelet until a public NTP server has answered. */
-export const timeSection = ({ timeServers }: AirGap): Data =>
+export const timeSection = ({ timeServers }: AirGap): TimeSection =>
   timeServers.length > 0 ? { servers: timeServers } : { disabled: true };

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import * as field from "../../base/checks/fields";
+import { minorsAhead } from "../../base/values/version";
 import { type AirGap, redirectImage } from "./air-gap";
 
 const cozystack = (name: string, digest: string) => `ghcr.io/cozystack/cozystack/${name}:v1.6.0@sha256:${digest}`;
@@ -7,11 +8,16 @@ const storage = (image: string) => `registry.k8s.io/sig-storage/${image}`;
 
 const proxmox = (image: string) => `ghcr.io/sergelogvinov/proxmox-${image}`;
 
+const autoscaler = (tag: string) => `registry.k8s.io/autoscaling/cluster-autoscaler:${tag}`;
+
 /**
- * Cozystack's autoscaler is 1.32.0, which cannot follow a v1beta2 reference and so cannot grow an empty pool. From 1.35
- * it always waits for resource.k8s.io/v1, which a tenant before v1.34 does not serve.
+ * Two releases of the upstream autoscaler. The newer finds a machine template even when several providers share its API
+ * group, but it waits for resource.k8s.io/v1, which tenants serve only from v1.34.
  */
-export const stockAutoscaler = "registry.k8s.io/autoscaling/cluster-autoscaler:v1.34.3";
+export const stockAutoscalers = { older: autoscaler("v1.34.3"), newer: autoscaler("v1.35.2") };
+
+export const stockAutoscalerFor = (kubernetesVersion: string): string =>
+  minorsAhead(kubernetesVersion, "v1.34") >= 0 ? stockAutoscalers.newer : stockAutoscalers.older;
 
 /** The images of the controllers and the storage plugins. Those without a known digest are pinned by release tag. */
 export const builtInImages = {
@@ -34,7 +40,7 @@ export const builtInImages = {
   snapshotController: storage("snapshot-controller:v8.3.0"),
   csiResizer: storage("csi-resizer:v1.13.1"),
   csiNodeRegistrar: storage("csi-node-driver-registrar:v2.15.0"),
-  proxmoxCloudController: proxmox("cloud-controller-manager:v0.15.0"),
+  proxmoxCloudController: proxmox("cloud-controller-manager:v0.13.1"),
   proxmoxCsiController: proxmox("csi-controller:v0.20.0"),
   proxmoxCsiNode: proxmox("csi-node:v0.20.0"),
   proxmoxCsiAttacher: storage("csi-attacher:v4.12.0"),

@@ -4,7 +4,12 @@ import { GiB } from "../../base/values/quantity";
 export interface InstanceSize {
   readonly cores: Big;
   readonly memory: Big;
+  /** Whether the type gives its VM a GPU. */
+  readonly hasGpu?: boolean;
 }
+
+/** The one device of every type that has a GPU. */
+export const instanceTypeGpu = "nvidia.com/A400";
 
 /** Guest CPUs and GiB of memory by size. */
 type Series = Record<string, readonly [number, number]>;
@@ -39,7 +44,7 @@ export const builtInInstanceTypes: ReadonlyMap<string, InstanceSize> = new Map(
   Object.entries(series).flatMap(([prefix, sizes]) =>
     Object.entries(sizes).map(([size, [cores, gib]]) => [
       `${prefix}.${size}`,
-      { cores: new Big(cores), memory: GiB.times(gib) },
+      { cores: new Big(cores), memory: GiB.times(gib), hasGpu: prefix === "gn1" },
     ]),
   ),
 );

@@ -1,7 +1,8 @@
 /** Everything that only one kind of management cluster understands, apart from its addons. */
-import type { Data } from "../../base/values/data";
-import { kinds } from "../../values/kinds";
-import { type ClusterRef, type Labels, type Manifest, manifest } from "../../base/kubernetes/manifest";
+import type { Labels } from "../../base/kubernetes/common";
+import type { WorkloadMonitorSpec } from "../../base/kubernetes/groups/cozystack";
+import { kinds } from "../../base/kubernetes/kinds";
+import { type ClusterRef, type Manifest, manifest } from "../../base/kubernetes/manifest";
 import { deploymentName, secretNames, tenantLabels } from "../../base/kubernetes/names";
 import { allow, grant, group, readVerbs, serviceAccount } from "../../base/kubernetes/rbac";
 
@@ -31,7 +32,7 @@ export interface Profile {
   readonly controllerPodLabels: Labels;
   goldenMetadata(flavour: { schematicID: string; version: string }): { labels: Labels; annotations: Labels };
   /** What makes a control plane or a pool visible to the platform's dashboard. */
-  monitors(metadata: Manifest["metadata"], spec: Data): Manifest[];
+  monitors(metadata: Manifest["metadata"], spec: WorkloadMonitorSpec): Manifest[];
   dashboardAccess(cluster: ClusterRef, pools: readonly string[]): Manifest[];
 }
 

@@ -1,12 +1,16 @@
 import * as z from "zod";
+import { oddHost } from "../../base/checks/cautions";
 import * as field from "../../base/checks/fields";
-import { type Report, show } from "../../base/checks/problems";
 import { refusedKeys } from "../../base/checks/shape";
+import { alsoSpelt } from "../../base/checks/spellings";
 import { urlCredentialProblem } from "../../base/checks/url";
-import { type Data, repeats, sortedEntries, unlessEmpty } from "../../base/values/data";
+import { exactly } from "../../base/kubernetes/exact";
+import { sortedEntries, unlessEmpty } from "../../base/values/data";
 import { minorsAhead } from "../../base/values/version";
+import { credentialsRefusal, endpointMaps, mirrorDocuments } from "./registry-spellings";
+import type { RegistriesSection, RegistryDocument, RegistryMirrorConfig, RegistryTLSConfig } from "./talos-config";
 
-const host: field.TextRule = (value) =>
+export const registryHost: field.TextRule = (value) =>
   urlCredentialProblem(value) ??
   field.matching(
     /^([A-Za-z0-9][A-Za-z0-9.-]{0,252}|\[[0-9a-f:]+\])(:\d{1,5})?$/,
@@ -16,9 +20,9 @@ const host: field.TextRule = (value) =>
 const pemCertificate = /-----BEGIN CERTIFICATE-----\n[A-Za-z0-9+/=\n]+\n-----END CERTIFICATE-----/g;
 
 /** The certificates of a bundle given as PEM or as base64 of PEM, in one spelling. */
-function certificatesOf(bundle: string): string | undefined {
+export function certificatesOf(bundle: string): string | undefined {
   const pem = bundle.includes("-----") ? bundle : Buffer.from(bundle, "base64").toString();
-  const found = pem.replace(/[^\S\n]+$|^[^\S\n]+/gm, "").match(pemCertificate);
+  const found = pem.replace(/(?<![^\S\n])[^\S\n]+$|^[^\S\n]+/gm, "").match(pemCertificate);
   return found && !pem.includes("PRIVATE KEY") ? `${found.join("\n")}\n` : undefined;
 }
 
@@ -27,19 +31,18 @@ const caBundle: field.TextRule = (value) =>
     ? undefined
     : "The value is not a PEM certificate, or it holds a private key. Give the CA's certificate alone.";
 
-const credentials =
-  "Credentials are refused here, because everyone who can read the tenant's namespace can read the machine config. " +
-  "Use a mirror that admits the cluster by its address, or image pull Secrets inside the tenant.";
-const credentialKeys = { auth: credentials, clientIdentity: credentials, username: credentials, password: credentials };
+const credentialKeys = Object.fromEntries(
+  ["auth", "clientIdentity", "username", "password"].map((key) => [key, credentialsRefusal]),
+);
 
 export const mirrorsSchema = z.record(
-  field.text((value) => (value === "*" ? undefined : host(value))),
+  field.text(field.cautioned((value) => (value === "*" ? undefined : registryHost(value)), oddHost)),
   z
     .strictObject({
-      endpoints: z
-        .array(field.text(field.httpUrl))
-        .min(1)
-        .describe("Mirror URLs, in the order in which they are tried."),
+      endpoints: alsoSpelt(
+        z.array(field.text(field.httpUrl)).min(1).describe("Mirror URLs, in the order in which they are tried."),
+        endpointMaps,
+      ),
       skipFallback: z.boolean().default(false).describe("Never fall back on the registry itself."),
       overridePath: z.boolean().default(false).describe("Use each URL's path as it is, without adding /v2."),
     })
@@ -54,10 +57,13 @@ const tlsSchema = z
   .register(refusedKeys, credentialKeys);
 
 export const registriesSchema = z.strictObject({
-  mirrors: mirrorsSchema.default({}).describe("Mirrors by registry host, or `*` for all."),
+  mirrors: alsoSpelt(
+    mirrorsSchema.default({}).describe("Mirrors by registry host, or `*` for all."),
+    mirrorDocuments("mirrors"),
+  ),
   config: z
     .record(
-      field.text(host),
+      field.text(field.cautioned(registryHost, oddHost)),
       z
         .strictObject({ tls: tlsSchema.prefault({}).describe("How to trust this host.") })
         .register(refusedKeys, credentialKeys),
@@ -69,26 +75,25 @@ export const registriesSchema = z.strictObject({
 export type Mirrors = z.output<typeof mirrorsSchema>;
 export type Registries = z.output<typeof registriesSchema>;
 
-export function checkMirrors(mirrors: Mirrors | undefined, report: Report): void {
-  for (const [name, { endpoints }] of Object.entries(mirrors ?? {})) {
-    for (const i of repeats(endpoints)) {
-      report.at(name, "endpoints", i).error("duplicate", `${show(endpoints[i])} is listed twice. Remove one.`);
-    }
-  }
-}
+export const hasTls = ({ tls }: Registries["config"][string]): boolean => Boolean(tls.ca) || tls.insecureSkipVerify;
 
 /** The hosts whose TLS settings say anything. */
 export function tlsEntries({ config }: Registries): [string, { ca?: string; insecureSkipVerify?: true }][] {
   return sortedEntries(config)
-    .filter(([, { tls }]) => tls.ca || tls.insecureSkipVerify)
+    .filter(([, settings]) => hasTls(settings))
     .map(([name, { tls }]) => [
       name,
       { ca: tls.ca ? certificatesOf(tls.ca) : undefined, insecureSkipVerify: tls.insecureSkipVerify || undefined },
     ]);
 }
 
+export const hasRegistryDocuments = (talosVersion: string): boolean => minorsAhead(talosVersion, "v1.12") >= 0;
+
 /** The registries in the form that this Talos reads: documents of their own from 1.12, else `machine.registries`. */
-export function registriesFor(talosVersion: string, registries: Registries): { documents: Data[]; section?: Data } {
+export function registriesFor(
+  talosVersion: string,
+  registries: Registries,
+): { documents: RegistryDocument[]; section?: RegistriesSection } {
   const mirrors = sortedEntries(registries.mirrors).map(([name, mirror]) => ({
     name,
     urls: mirror.endpoints,
@@ -97,17 +102,22 @@ export function registriesFor(talosVersion: string, registries: Registries): { d
   }));
   const tls = tlsEntries(registries);
 
-  if (minorsAhead(talosVersion, "v1.12") >= 0) {
-    const document = (kind: string, name: string, body: Data) => ({ apiVersion: "v1alpha1", kind, name, ...body });
+  if (hasRegistryDocuments(talosVersion)) {
+    const apiVersion = "v1alpha1";
     return {
       documents: [
         ...mirrors.map(({ name, urls, overridePath, skipFallback }) =>
-          document("RegistryMirrorConfig", name, {
+          exactly<RegistryMirrorConfig>()({
+            apiVersion,
+            kind: "RegistryMirrorConfig",
+            name,
             endpoints: urls.map((url) => ({ url, overridePath })),
             skipFallback,
           }),
         ),
-        ...tls.map(([name, settings]) => document("RegistryTLSConfig", name, settings)),
+        ...tls.map(([name, settings]) =>
+          exactly<RegistryTLSConfig>()({ apiVersion, kind: "RegistryTLSConfig", name, ...settings }),
+        ),
       ],
     };
   }
@@ -119,6 +129,9 @@ export function registriesFor(talosVersion: string, registries: Registries): { d
   );
   return {
     documents: [],
-    section: { mirrors: unlessEmpty(Object.fromEntries(mirrorMap)), config: unlessEmpty(Object.fromEntries(tlsMap)) },
+    section: exactly<RegistriesSection>()({
+      mirrors: unlessEmpty(Object.fromEntries(mirrorMap)),
+      config: unlessEmpty(Object.fromEntries(tlsMap)),
+    }),
   };
 }

@@ -1,16 +1,23 @@
 import Big from "big.js";
+import { type Hazard, hazardsUnder } from "../../base/checks/hazards";
 import { type Report, show } from "../../base/checks/problems";
-import { repeats } from "../../base/values/data";
-import { kinds } from "../../values/kinds";
+import { kinds } from "../../base/kubernetes/kinds";
 import { type Manifest, manifest } from "../../base/kubernetes/manifest";
+import { repeats } from "../../base/values/data";
 import { amount } from "../../base/values/quantity";
 import { minorOf, parseVersion, withPrefix } from "../../base/values/version";
+import { checkMaintenance } from "../maintenance/resolve";
+import { checkRings } from "../rollout/rings";
+import { checkPatches } from "../patches/parse";
 import { type ClusterApi, clusterApis, type KamajiApi, kamajiApis } from "./cluster-api";
-import { stockAutoscaler } from "./images";
+import { checkEndDates } from "./end-dates";
 import { builtInInstanceTypes, type InstanceSize } from "./instance-types";
+import { checkMirrors } from "./mirror-checks";
+import { checkPlacement } from "./placement";
+import { checkOutbound } from "./outbound";
 import { type Profile, profiles } from "./profile";
-import { checkMirrors } from "./registries";
 import type { PlatformSettings } from "./schema";
+import { spreadProblem } from "./spread";
 import { builtInPatches } from "./versions";
 
 type Replaced = "profile" | "clusterApiVersion" | "kamajiApiVersion" | "instanceTypes" | "versions";
@@ -23,6 +30,7 @@ export interface Platform extends Readonly<Omit<PlatformSettings, Replaced>> {
   readonly instanceTypes: ReadonlyMap<string, InstanceSize>;
   /** Patch versions by minor. */
   readonly versions: ReadonlyMap<string, string>;
+  readonly hazards: readonly Hazard[];
 }
 
 function resolveVersions(given: PlatformSettings["versions"], report: Report): Map<string, string> {
@@ -44,7 +52,9 @@ function resolveVersions(given: PlatformSettings["versions"], report: Report): M
 
 export function resolvePlatform(settings: PlatformSettings, report: Report): Platform {
   const profile = profiles[settings.profile];
-  checkMirrors(settings.registries.mirrors, report.at("registries", "mirrors"));
+  checkMirrors(settings.registries.mirrors, settings.registries, report.at("registries", "mirrors"));
+  checkOutbound(settings, report);
+  checkPatches(settings.talos?.patches, report.at("talos", "patches"));
   for (const i of repeats(settings.storageClasses)) {
     report
       .at("storageClasses", i)
@@ -54,24 +64,28 @@ export function resolvePlatform(settings: PlatformSettings, report: Report): Pla
     const key = show(settings.topologySpreadConstraints[i]!.topologyKey);
     report.at("topologySpreadConstraints", i).error("duplicate", `${key} is constrained twice in one way. Remove one.`);
   }
+  settings.topologySpreadConstraints.forEach((constraint, i) =>
+    report.at("topologySpreadConstraints", i).hazard("spread", spreadProblem(constraint), constraint),
+  );
+  checkRings(settings.rings, report.at("rings"));
+  checkMaintenance(settings.maintenance, report.at("maintenance"));
+  const placement = { nodeSelector: {}, tolerations: [], spread: [], ...settings.controlPlane?.placement };
+  checkPlacement(placement, report.at("controlPlane", "placement"));
+  checkEndDates(settings.endDates, report.at("endDates"));
   const ownTypes = Object.entries(settings.instanceTypes).map(
     ([name, { cpu, memory }]) => [name, { cores: new Big(cpu), memory: amount(memory) }] as const,
   );
   const clusterApiVersion = settings.clusterApiVersion ?? profile.defaults.clusterApiVersion;
-  const patchedAutoscaler = profile.name === "cozystack" && clusterApiVersion === "v1beta1";
   return {
     ...settings,
     profile,
-    images: {
-      ...settings.images,
-      clusterAutoscaler: settings.images.clusterAutoscaler || (patchedAutoscaler ? undefined : stockAutoscaler),
-    },
     tenantMTU: settings.tenantMTU ?? profile.defaults.tenantMTU,
     clusterApi: clusterApis[clusterApiVersion],
     kamaji: kamajiApis[settings.kamajiApiVersion ?? profile.defaults.kamajiApiVersion],
     clusterDomain: settings.clusterDomain ?? profile.defaults.clusterDomain,
     instanceTypes: new Map([...builtInInstanceTypes, ...ownTypes]),
     versions: resolveVersions(settings.versions, report.at("versions")),
+    hazards: hazardsUnder(report),
   };
 }
 

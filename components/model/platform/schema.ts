@@ -1,29 +1,48 @@
 import * as z from "zod";
+import { caution } from "../../base/checks/cautions";
 import * as field from "../../base/checks/fields";
 import { show } from "../../base/checks/problems";
+import { alsoSpelt } from "../../base/checks/spellings";
+import { maintenanceSchema } from "../maintenance/schema";
+import { ringsSchema } from "../rollout/schema";
+import { patchesSchema } from "../patches/schema";
 import { shardsSchema } from "../shards/schema";
-import { minorOf, parseVersion } from "../../base/values/version";
 import { airGapSchema } from "./air-gap";
+import { customAddonsSchema } from "./custom-addons";
+import { controlPlaneDefaults } from "./control-plane-schema";
+import { endDatesSchema, minorRule } from "./end-dates";
 import { imagesSchema } from "./images";
+import { outboundFields } from "./outbound";
 import { registriesSchema } from "./registries";
+import { registryDocuments } from "./registry-spellings";
 
-const optionalName = (purpose: string) => field.text(field.orEmpty(field.dnsName)).optional().describe(purpose);
+const optionalName = (purpose: string, rule = field.dnsName) => field.optionalText(rule).describe(purpose);
+
+const namespace = field.cautioned(
+  field.dnsName,
+  caution("kubernetes-name", (name) =>
+    name.includes(".")
+      ? `${show(name)} has a dot, which no namespace has. Give the namespace's name alone.`
+      : undefined,
+  ),
+);
 
 /** What Cozystack sets per namespace, and a tenant may therefore override. */
 export const namespaceSettingsSchema = z.strictObject({
   dataStore: optionalName("The Kamaji DataStore that holds the tenant's data. Required here or on each tenant."),
-  host: optionalName("The parent domain of tenants' API host names. Without a host, a tenant's API has no ingress."),
+  host: optionalName(
+    "The parent domain of tenants' API host names. Without a host, a tenant's API has no ingress.",
+    field.hostName,
+  ),
   ingressClass: optionalName("The IngressClass for tenants' APIs and proxied hosts. It must allow SSL passthrough."),
-  monitoringNamespace: optionalName("The namespace of the monitoring stack that the monitoring agents write to."),
+  monitoringNamespace: optionalName(
+    "The namespace of the monitoring stack that the monitoring agents write to.",
+    namespace,
+  ),
 });
 
 const ratio = (usual: number, resource: string) =>
   z.number().min(1).max(1000).default(usual).describe(`A ${resource} limit is divided by this to give the request.`);
-
-const minor: field.TextRule = (value) =>
-  minorOf(value).replace("v", "") === value.replace("v", "") && parseVersion(value)
-    ? undefined
-    : `${show(value)} is not a Kubernetes minor. Write it like v1.35.`;
 
 const spreadConstraint = z.strictObject({
   maxSkew: field.count(1).describe("The largest difference in workers between two domains."),
@@ -41,7 +60,7 @@ export const platformSchema = z.strictObject({
   profile: z
     .enum(["cozystack", "generic"])
     .default("cozystack")
-    .describe("The kind of management cluster. `generic` emits nothing that only Cozystack understands."),
+    .describe("The kind of management cluster. With `generic`, nothing is created that only Cozystack understands."),
   clusterApiVersion: z
     .enum(["v1beta1", "v1beta2"])
     .optional()
@@ -51,8 +70,9 @@ export const platformSchema = z.strictObject({
     .optional()
     .describe("The KamajiControlPlane version to write. By default v1alpha1 on `cozystack` and v1alpha2 on `generic`."),
   ...namespaceSettingsSchema.shape,
+  defaultClass: field.optionalText(field.labelName).describe("The class of every tenant that names none."),
   clusterDomain: field
-    .text(field.dnsName)
+    .text(field.hostName)
     .optional()
     .describe("The management cluster's DNS domain. By default cozy.local on `cozystack`, else cluster.local."),
   resolver: field
@@ -65,16 +85,20 @@ export const platformSchema = z.strictObject({
     .max(65520)
     .optional()
     .describe(
-      "Cilium's MTU in tenants whose VMs are on the management cluster's pod network: that network's MTU less 50. " +
+      "Cilium's MTU in tenants whose VMs are on the management cluster's pod network. Give 50 less than that network's MTU. " +
         "By default 1350 on `cozystack`; otherwise Cilium detects one.",
     ),
   createNamespaces: z.boolean().default(false).describe("Create missing namespaces. They are never deleted."),
+  protectPools: z
+    .boolean()
+    .default(false)
+    .describe("Refuse to delete a pool that has workers. To delete one, first apply `maxReplicas: 0` to empty it."),
   storageClasses: z
     .array(field.text(field.dnsName))
     .default([])
     .describe("The management cluster's StorageClasses that are offered inside tenants."),
   oidc: z
-    .strictObject({ rootHost: field.text(field.dnsName).describe("The domain under which Keycloak runs.") })
+    .strictObject({ rootHost: field.text(field.hostName).describe("The domain under which Keycloak runs.") })
     .optional()
     .describe("Present if the platform has OIDC, which a tenant's `oidc.mode: System` needs."),
   topologySpreadConstraints: z
@@ -84,7 +108,7 @@ export const platformSchema = z.strictObject({
   allocationRatios: z
     .strictObject({ cpu: ratio(10, "CPU"), memory: ratio(1, "memory"), ephemeralStorage: ratio(40, "storage") })
     .prefault({})
-    .describe("Overcommit ratios."),
+    .describe("How far resources are overcommitted."),
   instanceTypes: z
     .record(
       field.text(field.dnsName),
@@ -94,14 +118,18 @@ export const platformSchema = z.strictObject({
       }),
     )
     .default({})
-    .describe("Sizes of KubeVirt instance types by name, over the built-in table."),
+    .describe("The sizes of KubeVirt instance types, by name. They add to the built-in table, and override it."),
   versions: z
-    .record(field.text(minor), field.text(field.kubernetesVersion))
+    .record(field.text(minorRule("kubernetes", "v1.35")), field.text(field.kubernetesVersion))
     .default({})
-    .describe("The patch version for each Kubernetes minor, over the built-in map."),
+    .describe("The patch version for each Kubernetes minor. It adds to the built-in table, and overrides it."),
+  endDates: endDatesSchema.prefault({}).describe("When versions lose support. Only `status` and `plan` read it."),
   workerDefaults: z
     .strictObject({
-      clone: z.boolean().optional().describe("Clone a golden when one fits. By default true if there is a catalog."),
+      clone: z
+        .boolean()
+        .optional()
+        .describe("Clone a golden image of the catalog, if one fits the pool. By default true if there is a catalog."),
       imageFactoryURL: field.text(field.orEmpty(field.httpUrl)).optional().describe("Where boot disks come from."),
       installerRepository: field
         .text(field.orEmpty(field.repository))
@@ -109,22 +137,38 @@ export const platformSchema = z.strictObject({
         .describe("Where Talos installer images come from."),
     })
     .prefault({})
-    .describe("Stamped on a pool when it is created. Changing them leaves existing pools alone."),
-  registries: registriesSchema.prefault({}).describe("Registry mirrors and their TLS settings, for every worker."),
+    .describe("The defaults for new pools. A pool keeps the copy that it was created with, which is called its stamp."),
+  registries: alsoSpelt(
+    registriesSchema.prefault({}).describe("Registry mirrors and their TLS settings, for every worker."),
+    registryDocuments,
+  ),
+  ...outboundFields,
+  talos: z.strictObject({ patches: patchesSchema }).optional().describe("What every worker's Talos config gets."),
   airGap: airGapSchema
     .optional()
     .describe("Takes every image, chart and disk image from your own servers. Setting it replaces every worker."),
+  ...controlPlaneDefaults,
   images: imagesSchema.prefault({}).describe("Replacements for the built-in images, for every tenant."),
-  shards: shardsSchema.prefault({}).describe("Spreads the tenants of a fleet over many stacks. It changes no object."),
+  addons: z
+    .strictObject({ custom: customAddonsSchema.describe("Helm charts of your own by name.") })
+    .optional()
+    .describe("What is installed inside every tenant, unless the tenant turns it off."),
+  rings: ringsSchema,
+  maintenance: maintenanceSchema
+    .optional()
+    .describe("When `up` and `rollout` may disturb tenants. It changes no object."),
+  shards: shardsSchema
+    .prefault({})
+    .describe("Spreads the tenants of a fleet over many stacks, which are called shards. It changes no object."),
   timeouts: z
     .strictObject({
-      goldenImport: wait("30m", "How long a pool that is new to a golden waits for its import."),
+      goldenImport: wait("30m", "How long a pool waits for the import of a golden image that it is about to use."),
       controlPlane: wait("15m", "How long a new control plane, or its certificates, may take."),
       teardown: wait("2m", "How long each step of a tenant's teardown waits."),
+      hibernationDrain: wait("5m", "How long hibernation lets workers drain before it stops them anyway."),
     })
     .prefault({})
-    .describe("Bounds on waiting."),
+    .describe("How long an update waits for each of these things."),
 });
 
-export type PlatformArgs = z.input<typeof platformSchema>;
 export type PlatformSettings = z.output<typeof platformSchema>;

@@ -11,7 +11,7 @@ export const builtInPatches: Readonly<Record<string, string>> = {
   "v1.35": "v1.35.6",
 };
 
-/** The newest patches known. These may move on: they only feed a warning. */
+/** The newest known patch of each minor. Entries may be updated, because only a warning depends on them. */
 const newestPatches: Readonly<Record<string, string>> = { ...builtInPatches };
 
 /** The oldest and newest Kubernetes minor that each Talos minor accepts. */

@@ -1,5 +1,7 @@
 import * as z from "zod";
 import { dig, digList, digText, isData } from "../../base/values/data";
+import { qualifyImage } from "../platform/air-gap";
+import { hostsInText } from "../platform/hosts-in-text";
 
 /**
  * What policies need to know about a machine config. One secret makes the config's whole text unknown in a first
@@ -16,11 +18,20 @@ export const configFactsSchema = z.object({
   insecureHosts: z.array(z.string()).default([]),
   /** The hosts for which the config holds a password or a client key. */
   credentialHosts: z.array(z.string()).default([]),
+  /** The registries and proxies whose login was read from a Secret, and is in no file. */
+  hostsWithLogins: z.array(z.string()).optional(),
+  /** The hosts of the other URLs and images in the config. */
+  otherHosts: z.array(z.string()).optional(),
+  /** The servers that workers ask for the time. */
+  timeServers: z.array(z.string()).optional(),
 });
 
 export type ConfigFacts = z.output<typeof configFactsSchema>;
 
-/** Reads the facts from the documents of any machine config, in either form of registries. */
+/**
+ * Reads the facts from the documents of any machine config, in either form of registries. The config may be written by
+ * hand, so no shape is assumed.
+ */
 export function configFacts(documents: readonly unknown[]): ConfigFacts {
   const machine = documents.map((document) => dig(document, "machine")).find(isData);
   const section = (name: string) => {
@@ -48,4 +59,28 @@ export function configFacts(documents: readonly unknown[]): ConfigFacts {
       ...named("RegistryAuthConfig").map(([host]) => host),
     ],
   };
+}
+
+/** @param whole False for a patch, whose silence says nothing. By default Talos waits for a public server's time. */
+export function timeServersOf(documents: readonly unknown[], whole: boolean): string[] {
+  const sections = documents.map((document) => dig(document, "machine", "time"));
+  const own = documents.filter((document) => dig(document, "kind") === "TimeSyncConfig");
+  const needsNone = (document: unknown) => dig(document, "enabled") === false || dig(document, "ptp");
+  if (sections.some((time) => dig(time, "disabled")) || own.some(needsNone)) return [];
+  const lists = [...sections, ...own.map((document) => dig(document, "ntp"))];
+  const servers = lists.flatMap((list) => digList(list, "servers")).map(String);
+  // A server that is a path is a clock of the machine's.
+  return servers.length === 0 && whole ? ["time.cloudflare.com"] : servers.filter((server) => !server.startsWith("/"));
+}
+
+/** The hosts of all URLs and images but the two that the facts name. */
+export function otherHostsOf(documents: readonly unknown[], { kubeletImage, installerImage }: ConfigFacts): string[] {
+  const hostsIn = (value: unknown, key?: string): string[] => {
+    if (value === kubeletImage || value === installerImage) return [];
+    if (typeof value === "string") return key === "image" ? qualifyImage(value).split("/", 1) : [...hostsInText(value)];
+    return typeof value === "object" && value
+      ? Object.entries(value).flatMap(([name, inner]) => hostsIn(inner, name))
+      : [];
+  };
+  return [...new Set(hostsIn(documents))].sort();
 }

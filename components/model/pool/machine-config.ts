@@ -1,19 +1,21 @@
 /** A worker's Talos machine config. It is hashed into a name: a field that is not in use must be absent. */
-import type { JoinInputs } from "../identity/join";
-import type { Tokens } from "../identity/tokens";
-import { timeSection } from "../platform/air-gap";
-import { registriesFor } from "../platform/registries";
-import { canonicalJson } from "../../base/values/canonical";
-import { type Data, unlessEmpty } from "../../base/values/data";
-import type { Labels } from "../../base/kubernetes/manifest";
+import type { Report } from "../../base/checks/problems";
+import { exactly } from "../../base/kubernetes/exact";
 import { ports, serviceNames, tenantDomain } from "../../base/kubernetes/names";
+import { canonicalYaml } from "../../base/values/canonical";
+import { unlessEmpty } from "../../base/values/data";
+import { type JoinInputs, joinPlaceholders } from "../identity/join";
+import { tokenPlaceholders, type Tokens } from "../identity/tokens";
+import { registriesFor } from "../platform/registries";
+import type { KubeletSection, MachineConfig, MainDocument } from "../platform/talos-config";
+import type { Logins } from "./logins";
+import { withNodeSettings } from "./node-config";
+import { withOutbound } from "./outbound-config";
+import { checkPatched, patchesOf, withPatches } from "./patches";
 import type { Pool } from "./resolve";
 
-/** The labels that the kubelet sets itself. HAMi's device plugin selects on this one. */
-export const ownNodeLabels = (pool: Pool): Labels => (pool.settings.gpus.length > 0 ? { gpu: "on" } : {});
-
-function kubelet({ kubeletImage, reservations, machine }: Pool): Data {
-  return {
+function kubelet({ kubeletImage, reservations, machine }: Pool): KubeletSection {
+  return exactly<KubeletSection>()({
     image: kubeletImage,
     extraArgs: machine.kubeletArgs,
     extraConfig: {
@@ -38,15 +40,15 @@ function kubelet({ kubeletImage, reservations, machine }: Pool): Data {
       },
       evictionMinimumReclaim: { "memory.available": "256Mi" },
     },
-  };
+  });
 }
 
-export function machineConfigDocuments(pool: Pool, tokens: Tokens, join: JoinInputs): Data[] {
+function unpatched(pool: Pool, tokens: Tokens, join: JoinInputs, logins: Logins): MachineConfig {
   const { cluster, machine } = pool;
-  const { airGap, clusterDomain, resolver } = cluster.platform;
+  const { clusterDomain, resolver } = cluster.platform;
   const registries = registriesFor(machine.flavour.version, pool.registries);
   const modules = pool.kernelModules.map(({ name, parameters }) => ({ name, parameters: unlessEmpty(parameters) }));
-  const main = {
+  const main = exactly<MainDocument>()({
     version: "v1alpha1",
     persist: true,
     machine: {
@@ -60,13 +62,11 @@ export function machineConfigDocuments(pool: Pool, tokens: Tokens, join: JoinInp
         // The kubelet and the CNI reach the API before any DNS works, under a name that both certificates cover.
         extraHostEntries: [{ ip: join.apiAddress, aliases: serviceNames(cluster) }],
       },
-      nodeLabels: unlessEmpty(ownNodeLabels(pool)),
       kernel: modules.length > 0 ? { modules } : undefined,
       kubelet: kubelet(pool),
       install: { disk: "/dev/vda", wipe: false, image: pool.installerImage },
       features: { rbac: true, kubePrism: { enabled: false } },
       registries: registries.section,
-      time: airGap && timeSection(airGap),
     },
     cluster: {
       id: tokens.clusterId,
@@ -83,16 +83,32 @@ export function machineConfigDocuments(pool: Pool, tokens: Tokens, join: JoinInp
       },
       discovery: { enabled: true, registries: { kubernetes: { disabled: true }, service: { disabled: true } } },
     },
-  };
-  return [main, ...registries.documents];
+  });
+  return withOutbound(withNodeSettings([main, ...registries.documents], pool), pool, join, logins);
+}
+
+/**
+ * The main document, and then the others. Secrets and run-time inputs are set in their fields before any patch is
+ * applied, and no text is ever searched for a placeholder.
+ * @param logins A placeholder stands for each that is not among them.
+ */
+export const machineConfigDocuments = (
+  pool: Pool,
+  tokens: Tokens,
+  join: JoinInputs,
+  logins: Logins = {},
+): readonly object[] => withPatches(unpatched(pool, tokens, join, logins), pool);
+
+export function checkConfig(pool: Pool, report: Report): void {
+  if (patchesOf(pool).length > 0) checkPatched(unpatched(pool, tokenPlaceholders, joinPlaceholders, {}), pool, report);
 }
 
 /**
  * The config as YAML, in its JSON subset. The template that holds this text is immutable, so the same config must give
  * the same bytes under every version of every dependency.
  */
-export function machineConfigText(pool: Pool, tokens: Tokens, join: JoinInputs): string {
-  return machineConfigDocuments(pool, tokens, join)
-    .map((document) => `${canonicalJson(document, 2)}\n`)
+export function machineConfigText(pool: Pool, tokens: Tokens, join: JoinInputs, logins?: Logins): string {
+  return machineConfigDocuments(pool, tokens, join, logins)
+    .map((document) => `${canonicalYaml(document)}\n`)
     .join("---\n");
 }

@@ -1,20 +1,18 @@
 /** What the kubelet keeps back from pods, and what that leaves for the autoscaler to count on. */
 import Big from "big.js";
 import * as z from "zod";
+import { numberZero } from "../../base/checks/cautions";
 import * as field from "../../base/checks/fields";
 import { type Report, show } from "../../base/checks/problems";
 import { amount, ceil, floor, formatBytes, formatCores, MiB } from "../../base/values/quantity";
+import type { GuestSize } from "../substrate/substrate";
 
-/** Either part is unknown when nothing states it. */
-export interface GuestSize {
-  readonly cores?: Big;
-  readonly memory?: Big;
-}
-
-const millicores: field.TextRule = (value) =>
-  /^(\d+m|\d*\.?\d+)$/.test(value)
+const millicoresProblem: field.TextRule = (value) =>
+  /^(\d+m|(\d*\.)?\d+)$/.test(value)
     ? field.cores(value)
     : `${show(value)} is not whole millicores or decimal cores. Write it like 250m or 0.25.`;
+
+const millicores = field.cautioned(millicoresProblem, numberZero);
 
 const threshold: field.TextRule = (value) => {
   if (!value.endsWith("%")) return field.bytes(value);
@@ -25,7 +23,7 @@ const threshold: field.TextRule = (value) => {
 const override = (rule: field.TextRule, purpose: string) =>
   field.textOrNumber(field.orEmpty(rule)).optional().describe(purpose);
 
-export const kubeletSchema = z.strictObject({
+export const reservationsSchema = z.strictObject({
   systemReservedMemory: override(field.bytes, "Memory for Talos. By default 5%, held within 256Mi to 1Gi."),
   kubeReservedMemory: override(field.bytes, "Memory for the kubelet. By default 5%, held within 256Mi to 1Gi."),
   systemReservedCpu: override(millicores, "CPU for Talos. By default 5%, held within 50m to 500m."),
@@ -34,7 +32,9 @@ export const kubeletSchema = z.strictObject({
   evictionSoftMemory: override(threshold, "Pods are evicted after 90 s below this much. By default 10%."),
 });
 
-type KubeletSettings = z.output<typeof kubeletSchema>;
+export const reservationKeys = reservationsSchema.keyof().options;
+
+type KubeletSettings = z.output<typeof reservationsSchema>;
 
 export interface Reservations {
   readonly system: { readonly cpu: string; readonly memory: string };
@@ -72,7 +72,8 @@ function resolveThresholds(kubelet: KubeletSettings, report: Report) {
 }
 
 export function resolveReservations(kubelet: KubeletSettings, size: GuestSize, report: Report): Reservations {
-  for (const [name, value] of Object.entries(kubelet)) {
+  for (const name of reservationKeys) {
+    const value = kubelet[name];
     const needed = name.endsWith("Cpu") ? "cpu" : "memory";
     if (!value || (needed === "cpu" ? size.cores : size.memory)) continue;
     report

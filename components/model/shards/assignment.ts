@@ -1,11 +1,11 @@
 /** Which stack holds which tenant. Both the hash and the names are a stored format. */
-import { sha256 } from "../../base/values/canonical";
 import type { ClusterRef } from "../../base/kubernetes/manifest";
 import { tenantId } from "../../base/kubernetes/names";
+import { sha256 } from "../../base/values/canonical";
 
 /**
- * Jump consistent hashing (Lamping and Veach): the result depends on no other key, and one more bucket takes an even
- * share from the others, between which nothing moves.
+ * Jump consistent hashing (Lamping and Veach). A key's bucket depends on no other key. Adding a bucket moves an even
+ * share of keys into it, and moves none between the old buckets.
  */
 function bucketOf(key: string, buckets: number): number {
   let state = BigInt(`0x${sha256(key).slice(0, 16)}`);

@@ -14,7 +14,9 @@ export const shardsSchema = z.strictObject({
     .min(0)
     .max(10_000)
     .default(0)
-    .describe("How many shards share the tenants that name none. With 0 they stay in the fleet's own stack."),
+    .describe(
+      "The number of shards for the tenants that name no `shard`. With 0, those stay in the fleet's own stack.",
+    ),
   namespace: field
     .text(field.dnsLabel)
     .default("default")

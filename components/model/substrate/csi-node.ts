@@ -1,13 +1,16 @@
 /** What every CSI driver needs inside a tenant. */
-import type { Images } from "../platform/images";
-import type { Data } from "../../base/values/data";
-import { kinds } from "../../values/kinds";
-import { type Labels, type Manifest, manifest } from "../../base/kubernetes/manifest";
+import type { PodSpec } from "kubernetes-types/core/v1";
+import type { StorageClass } from "kubernetes-types/storage/v1";
+import type { Labels } from "../../base/kubernetes/common";
+import { exactly } from "../../base/kubernetes/exact";
+import { kinds } from "../../base/kubernetes/kinds";
+import { type Body, type Manifest, manifest } from "../../base/kubernetes/manifest";
 import { allow, grant, serviceAccount } from "../../base/kubernetes/rbac";
+import type { Images } from "../platform/images";
 
 export interface NodePlugin {
   readonly driver: string;
-  /** Of the DaemonSet, its account and its role. */
+  /** The name of the DaemonSet, its account and its role. */
   readonly name: string;
   readonly image: string;
   /** The driver must listen on /csi/csi.sock. `$(NODE_NAME)` is the name of its Node. */
@@ -25,10 +28,10 @@ const healthPort = 10300;
 /** Talos's OOM handler picks pods that have a container with no memory limit. */
 const limitedTo = (memory: string) => ({ requests: { cpu: "10m", memory: "32Mi" }, limits: { memory } });
 
-function podSpec(images: Images, { driver, name, image, args, hostPaths }: NodePlugin): Data {
+function podSpec(images: Images, { driver, name, image, args, hostPaths }: NodePlugin): PodSpec {
   const socketFolder = `${kubelet}/plugins/${driver}`;
   const shared = Object.entries({ dev: "/dev", ...hostPaths });
-  return {
+  return exactly<PodSpec>()({
     serviceAccountName: name,
     priorityClassName: "system-node-critical",
     tolerations: [{ operator: "Exists" }],
@@ -36,7 +39,7 @@ function podSpec(images: Images, { driver, name, image, args, hostPaths }: NodeP
       {
         name: "csi-driver",
         image,
-        args,
+        args: [...args],
         env: [{ name: "NODE_NAME", valueFrom: { fieldRef: { fieldPath: "spec.nodeName" } } }],
         securityContext: { privileged: true, runAsUser: 0 },
         livenessProbe: {
@@ -69,12 +72,14 @@ function podSpec(images: Images, { driver, name, image, args, hostPaths }: NodeP
     ],
     volumes: [
       { name: socket.name, hostPath: { path: socketFolder, type: "DirectoryOrCreate" } },
-      ...[["kubelet", kubelet], ["registration", `${kubelet}/plugins_registry`], ...shared].map(([volume, path]) => ({
-        name: volume,
-        hostPath: { path, type: "Directory" },
-      })),
+      ...Object.entries({ kubelet, registration: `${kubelet}/plugins_registry` })
+        .concat(shared)
+        .map(([volume, path]) => ({
+          name: volume,
+          hostPath: { path, type: "Directory" },
+        })),
     ],
-  };
+  });
 }
 
 export function nodePlugin(images: Images, plugin: NodePlugin): Manifest[] {
@@ -98,7 +103,7 @@ export function nodePlugin(images: Images, plugin: NodePlugin): Manifest[] {
   ];
 }
 
-export function storageClass(name: string, isDefault: boolean, fields: Data): Manifest {
+export function storageClass(name: string, isDefault: boolean, fields: Body<StorageClass>): Manifest {
   const annotations = { "storageclass.kubernetes.io/is-default-class": String(isDefault) };
   return manifest(kinds.StorageClass, { name, annotations }, { allowVolumeExpansion: true, ...fields });
 }

@@ -1,17 +1,33 @@
-import { type Finding, Report } from "../../base/checks/problems";
-import type { ClusterSettings } from "../cluster/schema";
-import { type Data, dig } from "../../base/values/data";
+import { type Remark, Report } from "../../base/checks/problems";
+import type { Manifest } from "../../base/kubernetes/manifest";
+import { dig } from "../../base/values/data";
+import type { Disk } from "../catalog/disk";
+import type { SubstratePool, SubstrateSettings } from "./inputs";
 import { kubevirt } from "./kubevirt";
 import { proxmox } from "./proxmox";
 import { substrateNames } from "./schema";
-import type { Neighbour, PoolInput, Substrate } from "./substrate";
+import type { Neighbour, Substrate } from "./substrate";
 
-export const substrates: Readonly<Record<ClusterSettings["substrate"], Substrate>> = { kubevirt, proxmox };
+/** Every substrate by its name. It compiles only if it has exactly the names that `schema.ts` lists. */
+export const substrates: Readonly<Record<SubstrateSettings["substrate"], Substrate>> = { kubevirt, proxmox };
 
-export const substrateOf = (cluster: Pick<ClusterSettings, "substrate">): Substrate => substrates[cluster.substrate];
+export const allSubstrates: readonly Substrate[] = Object.values(substrates);
 
-/** Ignoring them would build the VMs somewhere else than their author meant. */
-function refuseOthersSettings(settings: Data, substrate: string, report: Report): void {
+export const substrateOf = (cluster: Pick<SubstrateSettings, "substrate">): Substrate => substrates[cluster.substrate];
+
+/** The substrate that has a cluster, machine template or machine kind of that name. */
+export const substrateWithKind = (name: string | undefined): Substrate | undefined =>
+  allSubstrates.find((it) =>
+    [it.clusterKind, it.machineTemplateKind, it.machineKind].some(({ kind }) => kind === name),
+  );
+
+/** The disks that a machine, a machine template or a VM of any substrate asks for. */
+export const disksOf = (object: Manifest): Disk[] => allSubstrates.flatMap(({ disks }) => disks?.of(object) ?? []);
+
+export const vmProblem = (pool: SubstratePool): string | undefined => substrateOf(pool.cluster).vmProblem?.(pool);
+
+/** Ignoring another substrate's settings would build the VMs somewhere other than their author meant. */
+function refuseOthersSettings(settings: object, substrate: string, report: Report): void {
   for (const other of substrateNames.filter((name) => name !== substrate && dig(settings, name))) {
     report
       .at(other)
@@ -23,12 +39,12 @@ function refuseOthersSettings(settings: Data, substrate: string, report: Report)
   }
 }
 
-export function checkSubstrate(cluster: ClusterSettings, report: Report): void {
+export function checkSubstrate(cluster: SubstrateSettings, report: Report): void {
   refuseOthersSettings(cluster, cluster.substrate, report);
   substrateOf(cluster).checkCluster?.(cluster, report);
 }
 
-export function checkPoolSubstrate({ settings, cluster }: PoolInput, report: Report): void {
+export function checkPoolSubstrate({ settings, cluster }: SubstratePool, report: Report): void {
   if ((settings.substrate ?? cluster.substrate) === cluster.substrate) {
     return refuseOthersSettings(settings, cluster.substrate, report);
   }
@@ -42,7 +58,7 @@ export function checkPoolSubstrate({ settings, cluster }: PoolInput, report: Rep
 }
 
 /** What is wrong between tenants that share a substrate: the findings for each, in the order given. */
-export function neighbourFindings(tenants: readonly Omit<Neighbour, "report">[]): Finding[][] {
+export function neighbourFindings(tenants: readonly Omit<Neighbour, "report">[]): Remark[][] {
   const all = tenants.map((tenant) => ({ ...tenant, report: new Report() }));
   for (const name of substrateNames) {
     substrates[name].checkNeighbours?.(all.filter(({ cluster }) => cluster.substrate === name));

@@ -1,5 +1,6 @@
 /** A flavour is one build of Talos. Goldens, boot disks and installers are all named after it. */
-import { matching, type TextRule } from "../../base/checks/fields";
+import { versionZero } from "../../base/checks/cautions";
+import { cautioned, matching, type TextRule } from "../../base/checks/fields";
 import { withoutTrailingSlash } from "../../base/checks/url";
 
 export const architectures = ["amd64", "arm64"] as const;
@@ -24,9 +25,12 @@ export const schematicIdProblem: TextRule = matching(
   "a schematic ID. Give the 64 lower-case hex digits that the Image Factory returned",
 );
 
-export const talosVersionProblem: TextRule = matching(
-  /^v\d{1,4}\.\d{1,4}\.\d{1,4}(-[0-9a-z]{1,20}([.-][0-9a-z]{1,20}){0,3})?$/,
-  "a Talos version. Write all three numbers after a v, like v1.13.6 or v1.14.0-rc.1",
+export const talosVersionProblem: TextRule = cautioned(
+  matching(
+    /^v\d{1,4}\.\d{1,4}\.\d{1,4}(-[0-9a-z]{1,20}([.-][0-9a-z]{1,20}){0,3})?$/,
+    "a Talos version. Write all three numbers after a v, like v1.13.6 or v1.14.0-rc.1",
+  ),
+  versionZero,
 );
 
 /** The openstack build reads the config drive that the KubeVirt provider attaches. The nocloud build ignores it. */

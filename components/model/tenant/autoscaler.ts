@@ -1,10 +1,10 @@
-import type { Cluster } from "../cluster/cluster";
-import type { Images } from "../platform/images";
-import { substrateOf } from "../substrate";
-import { groupOf } from "../../values/kinds";
+import { groupOf } from "../../base/kubernetes/kind";
 import type { Manifest } from "../../base/kubernetes/manifest";
 import { allow } from "../../base/kubernetes/rbac";
+import type { Cluster } from "../cluster/cluster";
 import { account, controllerDeployment, kubeconfigFlag, kubeconfigMount } from "../controllers/controller";
+import type { Images } from "../platform/images";
+import { substrateOf } from "../substrate";
 
 const suffix = "cluster-autoscaler";
 
@@ -16,6 +16,8 @@ export function autoscaler(cluster: Cluster, images: Images): Manifest[] {
     ...account(cluster, suffix, [
       allow("cluster.x-k8s.io", machineKinds, verbs),
       allow(groupOf(template), [`${template.kind.toLowerCase()}s`], verbs),
+      // Up to 1.32 it scales with an update, and from 1.33 with a patch.
+      allow("cluster.x-k8s.io", ["machinedeployments/scale"], ["patch"]),
     ]),
     controllerDeployment(cluster, images, {
       suffix,

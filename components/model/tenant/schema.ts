@@ -1,7 +1,8 @@
 import * as z from "zod";
-import { addonsSchema } from "../addons/schema";
 import * as field from "../../base/checks/fields";
+import { addonsSchema } from "../addons/schema";
 import { controlPlaneSchema } from "../control-plane/schema";
+import { maintenanceSchema } from "../maintenance/schema";
 import { poolNameSchema, poolSchema } from "../pool/schema";
 import { shardNameSchema } from "../shards/schema";
 
@@ -17,10 +18,12 @@ export const tenantSchema = z.strictObject({
     .optional()
     .describe("The ring with which `rollout` replaces its workers. It changes no object."),
   paused: z.boolean().default(false).describe("Have `rollout` skip this tenant. It changes no object."),
+  maintenance: maintenanceSchema.optional().describe("When `up` and `rollout` may disturb it. It changes no object."),
   shard: shardNameSchema
     .optional()
-    .describe("The shard whose stack holds it, in place of the one that `platform.shards.count` gives. See `move`."),
+    .describe(
+      "The stack that holds this tenant, instead of the one that `platform.shards.count` gives. Run `move` after changing it.",
+    ),
 });
 
-export type TenantArgs = z.input<typeof tenantSchema>;
 export type TenantSettings = z.output<typeof tenantSchema>;

@@ -5,8 +5,8 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { promisify } from "node:util";
-import { plainCredentials } from "../../../components/live/plain-kubeconfig";
+import { inspect, promisify } from "node:util";
+import { loadKubeConfig } from "../../../components/live/credentials";
 import { projectRoot } from "../../support/shared-data";
 
 const cluster = { server: "https://a.invalid", "certificate-authority-data": btoa("ca") };
@@ -26,13 +26,15 @@ const kubeconfig = (user, more = {}) =>
     ],
   });
 
-async function applied(credentials) {
+async function applied(connection) {
+  const config = await loadKubeConfig(connection);
   const options = { headers: {} };
-  await credentials.applyToHTTPSOptions(options);
-  return [credentials.getCurrentCluster().server, options];
+  await config.applyToHTTPSOptions(options);
+  const { ca, cert, key, headers } = options;
+  return [config.getCurrentCluster().server, { ca, headers, ...(cert && { cert, key }) }];
 }
 
-describe("a plain kubeconfig", () => {
+describe("a kubeconfig", () => {
   let dir;
   beforeEach(() => (dir = mkdtempSync(join(tmpdir(), "talos-fleet-"))));
   afterEach(() => rmSync(dir, { recursive: true }));
@@ -42,27 +44,24 @@ describe("a plain kubeconfig", () => {
     writeFileSync(join(dir, "config"), text);
     const [ca, cert, key] = ["ca", "cert", "key"].map((pem) => Buffer.from(pem));
     for (const source of [text, join(dir, "config")]) {
-      assert.deepEqual(await applied(plainCredentials(source)), ["https://a.invalid", { ca, cert, key, headers: {} }]);
+      assert.deepEqual(await applied({ kubeconfig: source }), ["https://a.invalid", { ca, cert, key, headers: {} }]);
       const headers = { Authorization: "Bearer of-b" };
-      assert.deepEqual(await applied(plainCredentials(source, "b")), ["https://b.invalid", { ca, headers }]);
+      assert.deepEqual(await applied({ kubeconfig: source, context: "b" }), ["https://b.invalid", { ca, headers }]);
     }
-    assert.equal(plainCredentials(text, "a", "b").getCurrentCluster().server, "https://b.invalid");
+    assert.equal((await applied({ kubeconfig: text, context: "a", cluster: "b" }))[0], "https://b.invalid");
   });
 
-  it("leaves everything else to the Kubernetes client, and never takes another context", () => {
-    const others = [
-      kubeconfig({ ...certificate, as: "viewer" }),
-      kubeconfig({ exec: { command: "login" } }),
-      kubeconfig(certificate, { "proxy-url": "http://proxy.invalid" }),
-      kubeconfig(certificate, { "tls-server-name": "other" }),
-      "{ broken",
-      join(dir, "absent"),
-    ];
-    for (const source of others) assert.equal(plainCredentials(source), undefined, source);
-    assert.equal(plainCredentials(kubeconfig(certificate), "c"), undefined);
+  it("is refused, unquoted, if it is broken or absent, and never gives another context", async () => {
+    const broken = loadKubeConfig({ kubeconfig: "{ token: hunter2" });
+    await assert.rejects(
+      broken,
+      (error) => /cannot be read/.test(error.message) && !inspect(error).includes("hunter2"),
+    );
+    await assert.rejects(loadKubeConfig({ kubeconfig: join(dir, "absent") }), /has no context/);
+    await assert.rejects(loadKubeConfig({ kubeconfig: kubeconfig(certificate), context: "c" }), /no context "c"/);
   });
 
-  it("leaves a credential plugin to the client, which runs it once for many requests", async () => {
+  it("has its credential plugin run once for many requests", async () => {
     const server = createServer(({ headers }, response) =>
       response.setHeader("Content-Type", "application/json").end(JSON.stringify(headers)),
     );

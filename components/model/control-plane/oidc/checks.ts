@@ -1,13 +1,14 @@
 import { load } from "js-yaml";
 import { type Report, show } from "../../../base/checks/problems";
-import type { Platform } from "../../platform/resolve";
 import { dig, repeats } from "../../../base/values/data";
+import type { Platform } from "../../platform/resolve";
 import type { OidcSettings } from "./schema";
 
 function isAuthenticationConfig(text: string): boolean {
   try {
     return dig(load(text), "kind") === "AuthenticationConfiguration";
   } catch {
+    // The parser's error is dropped, because it quotes the text, which may hold a credential.
     return false;
   }
 }

@@ -1,16 +1,17 @@
 /** OIDC mode `System`: one client for each cluster, in the realm that all of Cozystack shares. */
-import type { Cluster } from "../../cluster/cluster";
-import type { Data } from "../../../base/values/data";
-import { kinds } from "../../../values/kinds";
+import type { RealmReference } from "../../../base/kubernetes/groups/keycloak";
+import { kinds } from "../../../base/kubernetes/kinds";
 import { type ClusterRef, type Manifest, manifest } from "../../../base/kubernetes/manifest";
 import { tenantLabels } from "../../../base/kubernetes/names";
+import type { Cluster } from "../../cluster/cluster";
+import type { AuthenticationConfiguration, LoginKubeconfig } from "./files";
 
 /** Also the audience, which keeps one cluster's token out of another. */
 export const clientId = ({ namespace, name }: ClusterRef): string => `${namespace}-${name}`;
 
 const issuerUrl = (cluster: Cluster) => `https://keycloak.${cluster.platform.oidc?.rootHost}/realms/cozy`;
 
-export function keycloakAuthentication(cluster: Cluster): Data {
+export function keycloakAuthentication(cluster: Cluster, mapsUid: boolean): AuthenticationConfiguration {
   const groups = ["view", "use", "admin", "super-admin"].map((level) => `${cluster.namespace}-${level}`);
   return {
     apiVersion: "apiserver.config.k8s.io/v1beta1",
@@ -18,7 +19,11 @@ export function keycloakAuthentication(cluster: Cluster): Data {
     jwt: [
       {
         issuer: { url: issuerUrl(cluster), audiences: [clientId(cluster)] },
-        claimMappings: { username: { claim: "email", prefix: "" }, groups: { claim: "groups", prefix: "" } },
+        claimMappings: {
+          username: { claim: "email", prefix: "" },
+          groups: { claim: "groups", prefix: "" },
+          ...(mapsUid && { uid: { claim: "sub" } }),
+        },
         claimValidationRules: [
           {
             // Without has() a missing claim gives 500 and not 401, and without dyn() the API server cannot start.
@@ -34,7 +39,7 @@ export function keycloakAuthentication(cluster: Cluster): Data {
 export function keycloakObjects(cluster: Cluster): Manifest[] {
   const id = clientId(cluster);
   const scope = `${id}-audience`;
-  const realmRef = { kind: "ClusterKeycloakRealm", name: "keycloakrealm-cozy" };
+  const realmRef: RealmReference = { kind: "ClusterKeycloakRealm", name: "keycloakrealm-cozy" };
   const metadata = (name: string) => ({ name, namespace: cluster.namespace, labels: tenantLabels(cluster) });
   const audienceMapper = {
     name: "audience",
@@ -77,7 +82,7 @@ export function keycloakObjects(cluster: Cluster): Manifest[] {
   ];
 }
 
-export function keycloakKubeconfig(cluster: Cluster, host: string, kubernetesCa: string): Data {
+export function keycloakKubeconfig(cluster: Cluster, host: string, kubernetesCa: string): LoginKubeconfig {
   const name = clientId(cluster);
   const args = [
     "oidc-login",

@@ -1,34 +1,35 @@
-import type { Cluster } from "../../cluster/cluster";
-import { oidcDirectory, volumeNames } from "../extras";
-import { sha256 } from "../../../base/values/canonical";
-import type { Data } from "../../../base/values/data";
-import { kinds } from "../../../values/kinds";
+import type { Secret, Volume, VolumeMount } from "kubernetes-types/core/v1";
+import { kinds } from "../../../base/kubernetes/kinds";
 import { type Manifest, manifest, toYaml } from "../../../base/kubernetes/manifest";
 import { tenantLabels } from "../../../base/kubernetes/names";
 import { binding, user } from "../../../base/kubernetes/rbac";
+import { sha256 } from "../../../base/values/canonical";
+import type { Cluster } from "../../cluster/cluster";
+import { oidcDirectory, volumeNames } from "../extras";
 import { keycloakAuthentication, keycloakKubeconfig, keycloakObjects } from "./keycloak";
 import type { OidcSettings } from "./schema";
+import { withUidHeader } from "./uid";
 
 const configKey = "config.yaml";
 const ownSecretName = (cluster: Cluster) => `${cluster.name}-oidc-authn-config`;
 const usersSecretName = (oidc: OidcSettings) => oidc.mode === "CustomConfig" && oidc.customConfig.secretRef.name;
 
-function secret(cluster: Cluster, name: string, stringData: Data): Manifest {
+function secret(cluster: Cluster, name: string, stringData: Record<string, string>): Manifest<Secret> {
   const labels = { ...cluster.platform.profile.identityLabels(cluster), ...tenantLabels(cluster) };
   return manifest(kinds.Secret, { name, namespace: cluster.namespace, labels }, { type: "Opaque", stringData });
 }
 
+/** The user's flags in their places, and then those that OIDC needs. */
+export function withOidcFlags(own: readonly string[], { version }: Cluster, oidc: OidcSettings): string[] {
+  if (oidc.mode === "None") return [...own];
+  return withUidHeader([...own, `--authentication-config=${oidcDirectory}/${configKey}`], version);
+}
+
 /** What the API server needs to read its authentication config. */
-export function authentication(
-  cluster: Cluster,
-  oidc: OidcSettings,
-): Record<"mounts" | "volumes", Data[]> & {
-  args: string[];
-} {
-  if (oidc.mode === "None") return { args: [], mounts: [], volumes: [] };
+export function authentication(cluster: Cluster, oidc: OidcSettings): { mounts: VolumeMount[]; volumes: Volume[] } {
+  if (oidc.mode === "None") return { mounts: [], volumes: [] };
   const secretName = usersSecretName(oidc) || ownSecretName(cluster);
   return {
-    args: [`--authentication-config=${oidcDirectory}/${configKey}`],
     mounts: [{ name: volumeNames.oidc, mountPath: oidcDirectory, readOnly: true }],
     volumes: [{ name: volumeNames.oidc, secret: { secretName, items: [{ key: configKey, path: configKey }] } }],
   };
@@ -37,15 +38,19 @@ export function authentication(
 /** The objects that must exist before the API server starts. */
 export function issuerManifests(cluster: Cluster, oidc: OidcSettings): Manifest[] {
   if (oidc.mode === "None" || usersSecretName(oidc)) return [];
-  const config = oidc.mode === "System" ? toYaml(keycloakAuthentication(cluster)) : oidc.customConfig.config;
-  return [
-    secret(cluster, ownSecretName(cluster), { [configKey]: config }),
-    ...(oidc.mode === "System" ? keycloakObjects(cluster) : []),
-  ];
+  return [authenticationSecret(cluster, oidc), ...(oidc.mode === "System" ? keycloakObjects(cluster) : [])];
+}
+
+/** @param mapsUid What applies in mode `System` if the tenant does not say. */
+export function authenticationSecret(cluster: Cluster, oidc: OidcSettings, mapsUid = true): Manifest<Secret> {
+  const config =
+    oidc.mode === "System" ? toYaml(keycloakAuthentication(cluster, oidc.mapUID ?? mapsUid)) : oidc.customConfig.config;
+  // `checkOidc` has refused a custom config with neither text nor a Secret.
+  return secret(cluster, ownSecretName(cluster), { [configKey]: config! });
 }
 
 /** A kubeconfig for people, which holds no credential. Only the platform's own issuer is known well enough for one. */
-export function loginKubeconfig(cluster: Cluster, host: string, kubernetesCa: string): Manifest {
+export function loginKubeconfig(cluster: Cluster, host: string, kubernetesCa: string): Manifest<Secret> {
   const kubeconfig = toYaml(keycloakKubeconfig(cluster, host, kubernetesCa));
   return secret(cluster, `${cluster.name}-oidc-kubeconfig`, { kubeconfig });
 }

@@ -8,7 +8,7 @@ export const oidcSchema = z.strictObject({
     .describe("`System` uses the platform's Keycloak, and `CustomConfig` an issuer of your own."),
   customConfig: z
     .strictObject({
-      config: z.string().optional().describe("An AuthenticationConfiguration, as YAML text."),
+      config: field.anyText().optional().describe("An AuthenticationConfiguration, as YAML text."),
       secretRef: z
         .strictObject({
           name: field.text(field.orEmpty(field.objectName)).optional().describe("A Secret with the key config.yaml."),
@@ -18,6 +18,12 @@ export const oidcSchema = z.strictObject({
     })
     .prefault({})
     .describe("Read only in mode `CustomConfig`."),
+  mapUID: z
+    .boolean()
+    .optional()
+    .describe(
+      "In mode `System`, give each user the claim `sub` as a UID. By default on, unless release 0.1.0 created the tenant.",
+    ),
   users: z
     .array(
       z.strictObject({

@@ -1,15 +1,23 @@
 /** Where a worker's disk comes from. It follows from the files and the stamp alone, never from the cluster's state. */
 import type Big from "big.js";
-import { diskImageUrl, type Flavour, goldenName, parseGoldenName } from "../../talos/flavour";
-import type { Golden } from "../../catalog/resolve";
-import { cloneClassProblem, cloneSizeProblem, talosDiskProblem } from "../../catalog/rules";
 import { type Report, show } from "../../../base/checks/problems";
 import { withoutTrailingSlash } from "../../../base/checks/url";
-import { redirectFactory } from "../../platform/air-gap";
-import type { PoolSettings, Stamp } from "../../pool/schema";
-import { resolveTalos } from "../../talos/resolve";
 import { amount } from "../../../base/values/quantity";
-import type { PoolInput } from "../substrate";
+import type { Golden } from "../../catalog/resolve";
+import {
+  cloneClassProblem,
+  cloneSizeProblem,
+  minTalosDisk,
+  talosDiskProblem,
+  usableWorkerDisk,
+} from "../../catalog/rules";
+import { redirectFactory } from "../../platform/air-gap";
+import type { Stamp } from "../../platform/stamp";
+import { ifInUse } from "../../talos/alias";
+import { diskImageUrl, type Flavour, goldenName, parseGoldenName } from "../../talos/flavour";
+import { resolveTalos } from "../../talos/resolve";
+import type { SubstratePool, VmSettings } from "../inputs";
+import { checkWorkerDisk } from "../worker-size";
 
 export interface BootDisk {
   readonly flavour: Flavour;
@@ -22,12 +30,12 @@ export interface BootDisk {
   readonly originUrl?: string;
 }
 
-const storageOf = ({ settings, cluster }: PoolInput) => ({
+const storageOf = ({ settings, cluster }: SubstratePool) => ({
   size: amount(settings.diskSize),
   storageClass: settings.storageClass || cluster.storageClass,
 });
 
-function cloneProblems(pool: PoolInput, golden: Golden) {
+function cloneProblems(pool: SubstratePool, golden: Golden) {
   const { size, storageClass } = storageOf(pool);
   const { namespace } = pool.cluster;
   const granted = pool.catalog?.cloneNamespaces?.includes(namespace) ?? true;
@@ -38,19 +46,20 @@ function cloneProblems(pool: PoolInput, golden: Golden) {
   };
 }
 
-const revisionsOf = ({ catalog }: PoolInput, flavour: Flavour) =>
+const revisionsOf = ({ catalog }: SubstratePool, flavour: Flavour) =>
   (catalog?.goldens ?? [])
     .filter((golden) => goldenName(golden.flavour) === goldenName(flavour))
     .sort((a, b) => b.revision - a.revision);
 
-const imageKey = (settings: PoolSettings) => (settings.image && !settings.osImage ? "image" : "osImage");
+const imageKey = (settings: VmSettings) => (settings.image && !settings.osImage ? "image" : "osImage");
 
 /** A new pool clones the newest golden that fits it. If none does it imports over HTTP, where cloning would fail. */
-export function stampDefaults(pool: PoolInput, report: Report): Stamp {
+export function stampDefaults(pool: SubstratePool, report: Report): Stamp {
   const defaults = pool.cluster.platform.workerDefaults;
   const wanted = defaults.clone ?? pool.catalog !== undefined;
-  const { flavour } = resolveTalos(pool.settings, pool.cluster);
-  const candidates = wanted ? revisionsOf(pool, flavour) : [];
+  const { flavour, image: named } = resolveTalos(pool.settings, pool.cluster, undefined, pool.catalog);
+  const only = ifInUse(named, flavour)?.revision;
+  const candidates = wanted ? revisionsOf(pool, flavour).filter(({ revision }) => revision === (only ?? revision)) : [];
   const obstacle = (golden: Golden) => Object.values(cloneProblems(pool, golden)).find(Boolean);
   const golden = candidates.find((candidate) => !obstacle(candidate));
 
@@ -76,7 +85,7 @@ function stampedRevision(stamp: Stamp, flavour: Flavour): number {
   return stamped && goldenName(stamped) === goldenName(flavour) ? stamped.revision : 1;
 }
 
-function missingGolden(pool: PoolInput, flavour: Flavour, revision: number): string {
+function missingGolden(pool: SubstratePool, flavour: Flavour, revision: number): string {
   const entry = [
     `schematicID: ${flavour.schematicID}`,
     `version: ${flavour.version}`,
@@ -91,7 +100,13 @@ function missingGolden(pool: PoolInput, flavour: Flavour, revision: number): str
   );
 }
 
-export function resolveBootDisk(pool: PoolInput, stamp: Stamp, report: Report): BootDisk {
+/** @param problem Why the image does not even fit on the disk. */
+function checkSize(size: Big, problem: string | undefined, report: Report): void {
+  if (problem) report.at("diskSize").error("disk-size", problem);
+  else checkWorkerDisk(size, report.at("diskSize"));
+}
+
+export function resolveBootDisk(pool: SubstratePool, stamp: Stamp, report: Report): BootDisk {
   const { settings } = pool;
   const key = imageKey(settings);
   const { builtin, factory } = settings[key] ?? {};
@@ -102,7 +117,7 @@ export function resolveBootDisk(pool: PoolInput, stamp: Stamp, report: Report): 
     report.at(key).error("image-source", "Both builtin and factory are set, but a disk has one source. Remove one.");
   }
 
-  const talos = resolveTalos(settings, pool.cluster, stamp);
+  const talos = resolveTalos(settings, pool.cluster, stamp, pool.catalog);
   const chosen = factory ?? builtin;
   const flavour: Flavour = {
     schematicID: chosen?.schematicID || talos.flavour.schematicID,
@@ -111,13 +126,14 @@ export function resolveBootDisk(pool: PoolInput, stamp: Stamp, report: Report): 
   };
   const disk = { flavour, ...storageOf(pool) };
   if (factory || !(builtin || stamp.clone)) {
-    report.at("diskSize").error("disk-size", talosDiskProblem(disk.size));
+    checkSize(disk.size, talosDiskProblem(disk.size, minTalosDisk, usableWorkerDisk), report);
     const origin = factory?.imageFactoryURL || talos.imageFactoryURL;
     const url = diskImageUrl(redirectFactory(pool.cluster.platform.airGap, origin), flavour);
     return { ...disk, url, originUrl: diskImageUrl(origin, flavour) };
   }
 
-  const revision = builtin ? (builtin.revision ?? 1) : stampedRevision(stamp, flavour);
+  const named = ifInUse(talos.image, flavour);
+  const revision = builtin?.revision ?? named?.revision ?? (builtin ? 1 : stampedRevision(stamp, flavour));
   const golden = revisionsOf(pool, flavour).find((candidate) => candidate.revision === revision);
   if (!golden) {
     report.at(key, "builtin").error("golden-in-catalog", missingGolden(pool, flavour, revision));
@@ -125,7 +141,7 @@ export function resolveBootDisk(pool: PoolInput, stamp: Stamp, report: Report): 
   }
   const problems = cloneProblems(pool, golden);
   report.at(key, "builtin").error("clone-grant", problems.grant);
-  report.at("diskSize").error("disk-size", problems.size);
+  checkSize(disk.size, problems.size, report);
   report.at("storageClass").error("clone-compatible", problems.storageClass);
   return { ...disk, golden };
 }

@@ -1,6 +1,9 @@
 /** Mirrors the tenant's LoadBalancer Services into its namespace on the management cluster. */
-import type { Cluster } from "../../cluster/cluster";
-import type { Images } from "../../platform/images";
+import type { Volume } from "kubernetes-types/core/v1";
+import { kinds } from "../../../base/kubernetes/kinds";
+import { type Manifest, manifest, toYaml } from "../../../base/kubernetes/manifest";
+import { allow, binding, grant, readVerbs } from "../../../base/kubernetes/rbac";
+import { unlessEmpty } from "../../../base/values/data";
 import {
   account,
   accountOf,
@@ -10,19 +13,17 @@ import {
   outsideMetadata,
   ownMetadata,
 } from "../../controllers/controller";
-import { type Data, unlessEmpty } from "../../../base/values/data";
-import { kinds } from "../../../values/kinds";
-import { type Manifest, manifest, toYaml } from "../../../base/kubernetes/manifest";
-import { allow, binding, grant, readVerbs } from "../../../base/kubernetes/rbac";
+import type { Images } from "../../platform/images";
+import type { SubstrateCluster } from "../inputs";
 
 const suffix = "kccm";
 
-export const cloudConfigVolume = (cluster: Cluster): Data => ({
+export const cloudConfigVolume = (cluster: SubstrateCluster): Volume => ({
   name: "cloud-config",
   configMap: { name: ownMetadata(cluster, "cloud-config").name },
 });
 
-export function cloudController(cluster: Cluster, images: Images): Manifest[] {
+export function cloudController(cluster: SubstrateCluster, images: Images): Manifest[] {
   const config = manifest(kinds.ConfigMap, ownMetadata(cluster, "cloud-config"), {
     data: {
       "cloud-config": toYaml({

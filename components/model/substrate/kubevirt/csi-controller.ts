@@ -1,6 +1,9 @@
 /** Turns the tenant's volume claims into DataVolumes on the management cluster, and plugs them into its VMs. */
-import type { Cluster } from "../../cluster/cluster";
-import type { Images } from "../../platform/images";
+import type { Container, EnvVar, VolumeMount } from "kubernetes-types/core/v1";
+import { exactly } from "../../../base/kubernetes/exact";
+import type { Manifest } from "../../../base/kubernetes/manifest";
+import { keys } from "../../../base/kubernetes/names";
+import { allow, grant } from "../../../base/kubernetes/rbac";
 import {
   account,
   accountOf,
@@ -10,21 +13,19 @@ import {
   kubeconfigPath,
   outsideMetadata,
 } from "../../controllers/controller";
-import type { Data } from "../../../base/values/data";
-import type { Manifest } from "../../../base/kubernetes/manifest";
-import { keys } from "../../../base/kubernetes/names";
-import { allow, grant } from "../../../base/kubernetes/rbac";
+import type { Images } from "../../platform/images";
+import type { SubstrateCluster } from "../inputs";
 
 const suffix = "kcsi";
 const driverDirectory = "/var/lib/csi/sockets/pluginproxy/";
 const sidecarDirectory = "/csi";
 const healthPort = 10301;
 
-const socketMount = (mountPath: string) => ({ name: "socket-dir", mountPath });
-const fromPod = (name: string, fieldPath: string) => ({ name, valueFrom: { fieldRef: { fieldPath } } });
+const socketMount = (mountPath: string): VolumeMount => ({ name: "socket-dir", mountPath });
+const fromPod = (name: string, fieldPath: string): EnvVar => ({ name, valueFrom: { fieldRef: { fieldPath } } });
 
-function driver(cluster: Cluster, image: string): Data {
-  return {
+function driver(cluster: SubstrateCluster, image: string): Container {
+  return exactly<Container>()({
     name: "csi-driver",
     image,
     imagePullPolicy: "Always",
@@ -48,13 +49,13 @@ function driver(cluster: Cluster, image: string): Data {
     ],
     ports: [{ name: "healthz", containerPort: healthPort, protocol: "TCP" }],
     volumeMounts: [socketMount(driverDirectory), kubeconfigMount],
-  };
+  });
 }
 
-function sidecars(images: Images): Data[] {
+function sidecars(images: Images): Container[] {
   const socket = `${sidecarDirectory}/csi.sock`;
   const mounts = [socketMount(sidecarDirectory), kubeconfigMount];
-  const volumeSidecar = (name: string, image: string, ...own: string[]) => ({
+  const volumeSidecar = (name: string, image: string, ...own: string[]): Container => ({
     name,
     image,
     args: ["--csi-address=$(ADDRESS)", ...own, kubeconfigFlag, "--v=5", "--timeout=3m", "--retry-interval-max=1m"],
@@ -100,14 +101,16 @@ function sidecars(images: Images): Data[] {
   ];
 }
 
-export function csiController(cluster: Cluster, images: Images): Manifest[] {
+export function csiController(cluster: SubstrateCluster, images: Images): Manifest[] {
   const lifecycle = ["get", "create", "delete"];
+  // The last is for an instance that outlives its VirtualMachine.
+  const hotplug = ["virtualmachines/addvolume", "virtualmachines/removevolume", "virtualmachineinstances/removevolume"];
   return [
     ...account(cluster, suffix, [
       allow("cdi.kubevirt.io", ["datavolumes"], lifecycle),
       allow("kubevirt.io", ["virtualmachineinstances", "virtualmachines"], ["list", "get"]),
-      allow("subresources.kubevirt.io", ["virtualmachines/addvolume", "virtualmachines/removevolume"], ["update"]),
-      allow("snapshot.storage.k8s.io", ["volumesnapshots"], lifecycle),
+      allow("subresources.kubevirt.io", hotplug, ["update"]),
+      allow("snapshot.storage.k8s.io", ["volumesnapshots"], [...lifecycle, "list"]),
       allow("", ["persistentvolumeclaims"], ["get", "patch"]),
       // A shared filesystem is served over NFS, behind a policy of its own.
       ...(cluster.platform.profile.hasCilium
@@ -116,7 +119,11 @@ export function csiController(cluster: Cluster, images: Images): Manifest[] {
     ]),
     ...grant(
       outsideMetadata(cluster, suffix),
-      [allow("", ["persistentvolumes"], ["get"])],
+      [
+        allow("", ["persistentvolumes"], ["get"]),
+        // It lists them before a snapshot, if `driver-config` forbids the default StorageClass.
+        allow("snapshot.storage.k8s.io", ["volumesnapshotclasses"], ["list"]),
+      ],
       [accountOf(cluster, suffix)],
     ),
     controllerDeployment(cluster, images, {

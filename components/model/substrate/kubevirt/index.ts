@@ -1,20 +1,27 @@
-import { digText } from "../../../base/values/data";
-import { kinds } from "../../../values/kinds";
+import { kinds } from "../../../base/kubernetes/kinds";
 import { manifest } from "../../../base/kubernetes/manifest";
 import { tenantLabels } from "../../../base/kubernetes/names";
 import type { Substrate } from "../substrate";
+import { vmProblem } from "./admission";
 import { stampDefaults } from "./boot-disk";
 import { cloudConfigVolume, cloudController } from "./cloud-controller";
 import { csiController } from "./csi-controller";
+import { disks } from "./disks";
 import { resolveMachine } from "./machine";
 import { tenantStorage } from "./storage";
 
 export const kubevirt: Substrate = {
+  title: "KubeVirt",
   clusterKind: kinds.KubevirtCluster,
   machineTemplateKind: kinds.KubevirtMachineTemplate,
+  machineKind: kinds.KubevirtMachine,
+  providerImage: "capk-manager",
+  disks,
+  insecureTls: undefined,
   serviceType: "ClusterIP",
   workersArePods: true,
-  apiAddress: (service) => digText(service, "spec", "clusterIP"),
+  pinsEndpoint: false,
+  apiAddress: (service) => service.spec?.clusterIP,
   infrastructureCluster: (cluster) =>
     manifest(kinds.KubevirtCluster, {
       name: cluster.name,
@@ -25,6 +32,7 @@ export const kubevirt: Substrate = {
     }),
   stamp: stampDefaults,
   resolveMachine,
+  vmProblem,
   autoscalerVolumes: (cluster) => [cloudConfigVolume(cluster)],
   controllers: (cluster, images) => [...cloudController(cluster, images), ...csiController(cluster, images)],
   storage: tenantStorage,

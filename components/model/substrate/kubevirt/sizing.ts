@@ -1,10 +1,12 @@
 import type Big from "big.js";
-import { nearest } from "../../../checks/nearest";
+import { nearest } from "../../../base/checks/nearest";
 import { type Report, show } from "../../../base/checks/problems";
-import type { Platform } from "../../platform/resolve";
-import type { GuestSize } from "../../pool/reservations";
-import type { PoolSettings } from "../../pool/schema";
 import { amount, type Quantity } from "../../../base/values/quantity";
+import { instanceTypeGpu } from "../../platform/instance-types";
+import type { Platform } from "../../platform/resolve";
+import type { VmSettings } from "../inputs";
+import type { Gpus, GuestSize } from "../substrate";
+import { checkWorkerMemory } from "../worker-size";
 
 export interface Sizing extends GuestSize {
   /** Set when KubeVirt sizes the VM. It rejects a VM that has an instance type and any CPU or memory of its own. */
@@ -15,7 +17,7 @@ export interface Sizing extends GuestSize {
 
 const given = (quantity?: Quantity) => (quantity === undefined || quantity === "" ? undefined : amount(quantity));
 
-function resolveGuest(pool: PoolSettings, platform: Platform, report: Report): Sizing {
+function resolveGuest(pool: VmSettings, platform: Platform, report: Report): Sizing {
   const cores = given(pool.resources.cpu);
   const memory = given(pool.resources.memory);
   const instanceType = pool.instanceType ?? "u1.medium";
@@ -55,10 +57,10 @@ function resolveGuest(pool: PoolSettings, platform: Platform, report: Report): S
         `${show(instanceType)} is not a known instance type. The nearest is ${guess}; add others to platform.instanceTypes.`,
       );
   }
-  return { instanceType, ...size };
+  return { instanceType, cores: size?.cores, memory: size?.memory };
 }
 
-function checkPodCpu(pool: PoolSettings, { instanceType, podCpuLimit, podCpuRequest }: Sizing, report: Report): void {
+function checkPodCpu(pool: VmSettings, { instanceType, podCpuLimit, podCpuRequest }: Sizing, report: Report): void {
   const refuse = (key: "podCpuLimit" | "podCpuRequest", why: string) =>
     report.at(key).error("pod-cpu", `${show(pool[key])} ${why}`);
   const limit = show(pool.podCpuLimit);
@@ -78,12 +80,31 @@ function checkPodCpu(pool: PoolSettings, { instanceType, podCpuLimit, podCpuRequ
   }
 }
 
-export function resolveSizing(pool: PoolSettings, platform: Platform, report: Report): Sizing {
+/** KubeVirt takes a VM's GPUs from its instance type or from the VM, and refuses a VM that has both. */
+export function gpuProblem(pool: VmSettings, instanceType: string | undefined, platform: Platform) {
+  if (!instanceType || !pool.gpus[0] || !platform.instanceTypes.get(instanceType)?.hasGpu) return undefined;
+  return (
+    `${show(pool.gpus[0].name)} cannot be added to the instance type ${instanceType}, which has a GPU of its own, so ` +
+    `no VM starts. Set instanceType: ${instanceType.replace(/^\w+/, "u1")}, which has the same size.`
+  );
+}
+
+/** The built-in table says of each type whether it has a GPU. `platform.instanceTypes` gives only sizes. */
+export function resolveGpus(pool: VmSettings, { instanceType }: Sizing, platform: Platform): Gpus {
+  const hasGpu = instanceType ? platform.instanceTypes.get(instanceType)?.hasGpu : false;
+  const own = pool.gpus.map(({ name }) => name);
+  return { gpus: hasGpu && own.length === 0 ? [instanceTypeGpu] : own, mayHaveOtherGpus: hasGpu === undefined };
+}
+
+export function resolveSizing(pool: VmSettings, platform: Platform, report: Report): Sizing {
   const sizing = {
     ...resolveGuest(pool, platform, report),
     podCpuLimit: given(pool.podCpuLimit),
     podCpuRequest: given(pool.podCpuRequest),
   };
   checkPodCpu(pool, sizing, report);
+  const { instanceType, memory } = sizing;
+  checkWorkerMemory(memory, instanceType ? report.at("instanceType") : report.at("resources", "memory"), instanceType);
+  report.at("gpus").warn("instance-type-gpu", gpuProblem(pool, instanceType, platform));
   return sizing;
 }

@@ -1,7 +1,7 @@
 /** The tenant's side of the KubeVirt CSI driver. */
-import type { Cluster } from "../../cluster/cluster";
-import { sortedEntries } from "../../../base/values/data";
+import { definedEntries, sortedEntries } from "../../../base/values/data";
 import { nodePlugin, storageClass } from "../csi-node";
+import type { SubstrateCluster } from "../inputs";
 import type { TenantStorage } from "../substrate";
 
 export const kubevirtDriver = "csi.kubevirt.io";
@@ -12,7 +12,7 @@ export interface TenantStorageClass {
 }
 
 /** The classes offered inside the tenant, by name. `kubevirt` is an alias that old claims use. */
-export function tenantStorageClasses(cluster: Cluster): Record<string, TenantStorageClass> {
+export function tenantStorageClasses(cluster: SubstrateCluster): Record<string, TenantStorageClass> {
   const { storageClasses, profile } = cluster.platform;
   const usual = profile.defaults.storageClass;
   const offered =
@@ -24,7 +24,7 @@ export function tenantStorageClasses(cluster: Cluster): Record<string, TenantSto
   };
 }
 
-export const tenantStorage = (cluster: Cluster): TenantStorage => ({
+export const tenantStorage = (cluster: SubstrateCluster): TenantStorage => ({
   driver: kubevirtDriver,
   snapshotClass: "kubevirt-snapshots",
   objects: (images) => [
@@ -40,7 +40,7 @@ export const tenantStorage = (cluster: Cluster): TenantStorage => ({
       storageClass(name, offered.default, {
         provisioner: kubevirtDriver,
         // Only a SCSI disk can be plugged into a running VM.
-        parameters: { infraStorageClassName: offered.infraStorageClass || undefined, bus: "scsi" },
+        parameters: definedEntries({ infraStorageClassName: offered.infraStorageClass || undefined, bus: "scsi" }),
       }),
     ),
   ],

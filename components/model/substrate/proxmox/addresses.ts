@@ -33,3 +33,39 @@ export function countAddresses(spans: readonly Span[]): number {
   }
   return count;
 }
+
+/** Who last claimed each address of one network. */
+export class Holdings {
+  /** In order, and with no address in two of them. */
+  private readonly parts: { span: Span; holder: string }[] = [];
+
+  /** The place of the first part that does not end before an address. */
+  private placeOf(address: number): number {
+    let [low, high] = [0, this.parts.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (this.parts[middle]!.span[1] < address) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+
+  /** One of those who hold any of these addresses. */
+  holderOf(span: Span): string | undefined {
+    const part = this.parts[this.placeOf(span[0])];
+    return part && overlap(part.span, span) ? part.holder : undefined;
+  }
+
+  give(span: Span, holder: string): void {
+    const from = this.placeOf(span[0]);
+    let to = from;
+    while (to < this.parts.length && overlap(this.parts[to]!.span, span)) to++;
+    const parts = [{ span, holder }];
+    if (to > from) {
+      const [first, last] = [this.parts[from]!, this.parts[to - 1]!];
+      if (first.span[0] < span[0]) parts.unshift({ ...first, span: [first.span[0], span[0] - 1] });
+      if (last.span[1] > span[1]) parts.push({ ...last, span: [span[1] + 1, last.span[1]] });
+    }
+    this.parts.splice(from, to - from, ...parts);
+  }
+}

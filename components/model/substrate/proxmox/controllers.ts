@@ -1,19 +1,23 @@
-/** They run on the management cluster, because a token reaches the whole hypervisor and a tenant can read its own Secrets. */
-import type { Cluster } from "../../cluster/cluster";
-import type { Images } from "../../platform/images";
-import { controllerDeployment, kubeconfigFlag, kubeconfigMount, ownMetadata } from "../../controllers/controller";
-import { sha256 } from "../../../base/values/canonical";
-import type { Data } from "../../../base/values/data";
-import { kinds } from "../../../values/kinds";
+/**
+ * The cloud and CSI controllers. They run on the management cluster, because their token reaches the whole hypervisor
+ * and a tenant can read any Secret inside it.
+ */
+import type { Container, Volume, VolumeMount } from "kubernetes-types/core/v1";
+import { kinds } from "../../../base/kubernetes/kinds";
 import { type Manifest, manifest } from "../../../base/kubernetes/manifest";
 import { tenantId } from "../../../base/kubernetes/names";
+import { sha256 } from "../../../base/values/canonical";
+import { controllerDeployment, kubeconfigFlag, kubeconfigMount, ownMetadata } from "../../controllers/controller";
+import type { Images } from "../../platform/images";
+import type { SubstrateCluster } from "../inputs";
+import type { InsecureTls } from "../substrate";
 import { clusterSettings } from "./schema";
 
-const credentialsMount = { name: "credentials", mountPath: "/etc/proxmox-credentials", readOnly: true };
-const configMount = { name: "config", mountPath: "/etc/proxmox" };
+const credentialsMount: VolumeMount = { name: "credentials", mountPath: "/etc/proxmox-credentials", readOnly: true };
+const configMount: VolumeMount = { name: "config", mountPath: "/etc/proxmox" };
 const configPath = `${configMount.mountPath}/config.yaml`;
 const configFlag = `--cloud-config=${configPath}`;
-const driverMounts = [kubeconfigMount, credentialsMount, { ...configMount, readOnly: true }];
+const driverMounts: VolumeMount[] = [kubeconfigMount, credentialsMount, { ...configMount, readOnly: true }];
 
 /**
  * Takes the Secret's folder, the file to write, `features` as JSON, and `insecure`. The controllers read the token from
@@ -28,15 +32,21 @@ printf "features: %s\\nclusters:\\n- {url: '%s', region: '%s', insecure: %s, tok
   "$2" "$(text url)" "$(text region)" "$3" "$0/token_id" "$0/token_secret" > "$1"
 `;
 
+export const insecureTls: InsecureTls = {
+  isSetBy: (command) =>
+    command.at(-1) === "true" && command.some((part) => typeof part === "string" && part.includes("insecure: %s")),
+  message: "It accepts any certificate from Proxmox. Give Proxmox a trusted one, and remove proxmox.insecure.",
+};
+
 interface ProxmoxController {
   readonly suffix: string;
   readonly secretName: string | undefined;
-  readonly features?: Data;
-  readonly containers: Data[];
-  readonly volumes?: Data[];
+  readonly features?: { readonly controllerVmID: number };
+  readonly containers: Container[];
+  readonly volumes?: Volume[];
 }
 
-function controller(cluster: Cluster, images: Images, own: ProxmoxController): Manifest[] {
+function controller(cluster: SubstrateCluster, images: Images, own: ProxmoxController): Manifest[] {
   const { suffix, secretName, containers, volumes = [] } = own;
   // With any other provider, a Node and its Machine get different provider IDs.
   const features = JSON.stringify({ provider: "capmox", ...own.features });
@@ -67,7 +77,7 @@ function controller(cluster: Cluster, images: Images, own: ProxmoxController): M
   ];
 }
 
-function cloudController(cluster: Cluster, images: Images): Manifest[] {
+function cloudController(cluster: SubstrateCluster, images: Images): Manifest[] {
   return controller(cluster, images, {
     suffix: "pccm",
     secretName: clusterSettings(cluster).ccm.credentialsSecretName,
@@ -80,7 +90,8 @@ function cloudController(cluster: Cluster, images: Images): Manifest[] {
           configFlag,
           "--controllers=cloud-node,cloud-node-lifecycle",
           "--leader-elect=false",
-          // To serve, it would have to look up how the management cluster authenticates.
+          // It serves nothing, because serving would need rights to read the management cluster's authentication
+          // config.
           "--secure-port=0",
           kubeconfigFlag,
         ],
@@ -90,14 +101,17 @@ function cloudController(cluster: Cluster, images: Images): Manifest[] {
   });
 }
 
-/** Volumes are named after this VM, which must not exist and which tells tenants apart. It is a stored format. */
-const volumeOwnerId = (cluster: Cluster): number =>
+/**
+ * The ID of the VM that Proxmox names a tenant's volumes after. No VM may have it, and it differs between tenants. It
+ * is a stored format.
+ */
+const volumeOwnerId = (cluster: SubstrateCluster): number =>
   100_000_000 + (parseInt(sha256(tenantId(cluster)).slice(0, 12), 16) % 900_000_000);
 
-function csiController(cluster: Cluster, images: Images): Manifest[] {
-  const socket = { name: "socket", mountPath: "/csi" };
+function csiController(cluster: SubstrateCluster, images: Images): Manifest[] {
+  const socket: VolumeMount = { name: "socket", mountPath: "/csi" };
   const address = "--csi-address=unix:///csi/csi.sock";
-  const sidecar = (name: string, image: string, own: string) => ({
+  const sidecar = (name: string, image: string, own: string): Container => ({
     name,
     image,
     args: [address, kubeconfigFlag, "--timeout=3m", own],
@@ -122,7 +136,7 @@ function csiController(cluster: Cluster, images: Images): Manifest[] {
   });
 }
 
-export const controllers = (cluster: Cluster, images: Images): Manifest[] => [
+export const controllers = (cluster: SubstrateCluster, images: Images): Manifest[] => [
   ...cloudController(cluster, images),
   ...(clusterSettings(cluster).csi.enabled ? csiController(cluster, images) : []),
 ];

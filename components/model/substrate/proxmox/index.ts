@@ -1,22 +1,30 @@
-import { digText, unlessEmpty } from "../../../base/values/data";
-import { kinds } from "../../../values/kinds";
+import { kinds } from "../../../base/kubernetes/kinds";
 import { manifest } from "../../../base/kubernetes/manifest";
 import { tenantLabels } from "../../../base/kubernetes/names";
+import { unlessEmpty } from "../../../base/values/data";
 import type { Substrate } from "../substrate";
 import { checkCluster, checkTenant } from "./checks";
-import { controllers } from "./controllers";
+import { controllers, insecureTls } from "./controllers";
 import { resolveMachine, stampInstaller } from "./machine";
 import { checkNeighbours } from "./room";
 import { clusterSettings } from "./schema";
 import { tenantStorage } from "./storage";
 
 export const proxmox: Substrate = {
+  title: "Proxmox",
   clusterKind: kinds.ProxmoxCluster,
   machineTemplateKind: kinds.ProxmoxMachineTemplate,
+  machineKind: kinds.ProxmoxMachine,
+  providerImage: "cluster-api-provider-proxmox",
+  disks: undefined,
+  insecureTls,
   // The VMs are outside the management cluster, and have no route to a ClusterIP.
   serviceType: "LoadBalancer",
   workersArePods: false,
-  apiAddress: (service) => digText(service, "status", "loadBalancer", "ingress", 0, "ip"),
+  // The Kamaji provider sets the ProxmoxCluster's endpoint only while it is empty, and stops reconciling if it later
+  // differs from the control plane's.
+  pinsEndpoint: true,
+  apiAddress: (service) => service.status?.loadBalancer?.ingress?.[0]?.ip,
   checkCluster,
   checkTenant,
   checkNeighbours,

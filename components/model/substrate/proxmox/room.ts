@@ -1,14 +1,14 @@
 /** Whether every worker can get an address, and one that no other tenant's worker has. */
 import { type Report, show } from "../../../base/checks/problems";
-import type { TenantSettings } from "../../tenant/schema";
 import { tenantId } from "../../../base/kubernetes/names";
-import type { Neighbour, PoolInput } from "../substrate";
-import { addressSpan, countAddresses, overlap, type Span } from "./addresses";
+import type { SubstratePool, SubstrateTenant } from "../inputs";
+import type { Neighbour } from "../substrate";
+import { addressSpan, countAddresses, Holdings } from "./addresses";
 import { clusterSettings } from "./schema";
 
 const rule = "proxmox-addresses";
 
-export function checkRoom(tenant: TenantSettings, report: Report): void {
+export function checkRoom(tenant: SubstrateTenant, report: Report): void {
   const room = countAddresses(clusterSettings(tenant).ipv4Config.addresses.map((text) => addressSpan(text)!));
   const workers = Object.values(tenant.nodeGroups).reduce((sum, { maxReplicas }) => sum + maxReplicas, 0);
   if (room === 0 || room >= workers) return;
@@ -18,29 +18,33 @@ export function checkRoom(tenant: TenantSettings, report: Report): void {
   );
 }
 
-function networkOf({ settings }: PoolInput): string[] {
+function networkOf({ settings }: SubstratePool): string[] {
   const { bridge, vlan } = settings.proxmox?.network ?? {};
   return bridge ? [vlan ? `${bridge}, VLAN ${vlan}` : bridge] : [];
 }
 
 /** The provider keeps an address pool for each tenant, which knows nothing of the others. */
 export function checkNeighbours(tenants: readonly Neighbour[]): void {
-  const held: { holder: string; network: string; span: Span }[] = [];
+  const held = new Map<string, Holdings>();
   for (const { cluster, pools, report } of tenants) {
     const networks = [...new Set(pools.flatMap(networkOf))];
     const { addresses } = clusterSettings(cluster).ipv4Config;
     const spans = addresses.map((text) => addressSpan(text)!);
     spans.forEach((span, i) => {
-      const other = held.find((earlier) => overlap(span, earlier.span) && networks.includes(earlier.network));
-      if (!other) return;
+      const network = networks.find((each) => held.get(each)?.holderOf(span));
+      if (!network) return;
+      const holder = held.get(network)!.holderOf(span);
       report
         .at("proxmox", "ipv4Config", "addresses", i)
         .warn(
           rule,
-          `${show(addresses[i])} overlaps the addresses of tenant ${other.holder} on ${other.network}, so two workers ` +
+          `${show(addresses[i])} overlaps the addresses of tenant ${holder} on ${network}, so two workers ` +
             "can get the same one. Unless they are on different Proxmox clusters, move one.",
         );
     });
-    held.push(...networks.flatMap((network) => spans.map((span) => ({ holder: tenantId(cluster), network, span }))));
+    for (const network of networks) {
+      if (!held.has(network)) held.set(network, new Holdings());
+      for (const span of spans) held.get(network)!.give(span, tenantId(cluster));
+    }
   }
 }

@@ -1,4 +1,7 @@
-/** Nothing is required here. The checks say what is missing, so that one bad value does not hide the rest of a map. */
+/**
+ * The schema requires no field. `checks.ts` reports what is missing, so that one bad value does not hide the other
+ * faults of its map.
+ */
 import * as z from "zod";
 import * as field from "../../../base/checks/fields";
 import { show } from "../../../base/checks/problems";
@@ -20,6 +23,8 @@ const gateway: field.TextRule = (value) =>
 const tag = field.matching(/^\w[\w+.-]{0,127}$/, "a Proxmox tag. Use letters, digits and the signs _ - + .");
 
 const dnsServers = z.array(field.text(field.ipAddress)).default([]);
+
+const nodes = z.array(field.text(identifier("a Proxmox node"))).default([]);
 
 const credentialsSecretName = optionalText(field.objectName).describe(
   "Required. A Secret in the tenant's namespace with the keys url, token_id, token_secret and region.",
@@ -46,10 +51,7 @@ export const proxmoxClusterSchema = z.strictObject({
     .prefault({})
     .describe("The workers' addresses. The provider has no DHCP mode."),
   dnsServers: dnsServers.describe("Required. The workers' DNS servers, as addresses."),
-  allowedNodes: z
-    .array(field.text(identifier("a Proxmox node")))
-    .default([])
-    .describe("The hypervisor nodes that may run workers. By default all."),
+  allowedNodes: nodes.describe("The hypervisor nodes that may run workers. By default all."),
   insecure: z.boolean().default(false).describe("The two controllers accept any certificate from Proxmox."),
   ccm: z.strictObject({ credentialsSecretName }).prefault({}).describe("The cloud controller."),
   csi: z
@@ -65,17 +67,41 @@ export const proxmoxClusterSchema = z.strictObject({
     .describe("The CSI driver."),
 });
 
+const vlan = z.int().min(1).max(4094).optional();
+const mtu = z.int().min(1).max(65520).optional();
+
+/** The keys of an item of a pool's `networks`. */
+export const proxmoxNetworkFields = {
+  bridge: optionalText(identifier("a bridge")).describe("On Proxmox: the bridge to attach the VM to."),
+  vlan: vlan.describe("On Proxmox: its VLAN."),
+  mtu: mtu.describe("On Proxmox: its MTU, 1280 or more, or 1 for the bridge's."),
+  addressPool: z
+    .strictObject({
+      name: field.text(field.objectName).describe("The pool's name."),
+      kind: z
+        .enum(["InClusterIPPool", "GlobalInClusterIPPool"])
+        .default("InClusterIPPool")
+        .describe("Whether it is in the tenant's namespace or belongs to the whole cluster."),
+    })
+    .optional()
+    .describe("On Proxmox: the existing IPAM pool that gives each worker its address there."),
+};
+
 export const proxmoxPoolSchema = z.strictObject({
   templateTags: z.array(field.text(tag)).default([]).describe("Required. Every tag of the VM template, and no other."),
+  templateDiskSize: field
+    .optionalAmount(field.bytes)
+    .describe("The size of the VM template's disk, for the checks and the autoscaler. It resizes nothing."),
   network: z
     .strictObject({
       bridge: optionalText(identifier("a bridge")).describe("Required. The bridge of the VM's network device."),
-      vlan: z.int().min(1).max(4094).optional().describe("Its VLAN."),
-      mtu: z.int().min(1).max(65520).optional().describe("Its MTU: 1280 or more, or 1 for the bridge's."),
+      vlan: vlan.describe("Its VLAN."),
+      mtu: mtu.describe("Its MTU: 1280 or more, or 1 for the bridge's."),
     })
     .prefault({})
     .describe("The VM's network device."),
   dnsServers: dnsServers.describe("In place of the cluster's."),
+  allowedNodes: nodes.describe("In place of the cluster's."),
   full: z.boolean().default(false).describe("Copy the template. A linked clone is almost free, but pins its template."),
   storage: optionalText(identifier("a Proxmox storage")).describe(
     "Where a full clone goes. By default the template's.",

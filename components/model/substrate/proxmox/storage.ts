@@ -1,12 +1,13 @@
 /** The tenant's side of the Proxmox CSI driver. It holds no token. */
-import type { Cluster } from "../../cluster/cluster";
+import { definedEntries } from "../../../base/values/data";
 import { nodePlugin, storageClass } from "../csi-node";
+import type { SubstrateCluster } from "../inputs";
 import type { TenantStorage } from "../substrate";
 import { clusterSettings } from "./schema";
 
 const driver = "csi.proxmox.sinextra.dev";
 
-export function tenantStorage(cluster: Cluster): TenantStorage | undefined {
+export function tenantStorage(cluster: SubstrateCluster): TenantStorage | undefined {
   const { enabled, storageClasses } = clusterSettings(cluster).csi;
   if (!enabled) return undefined;
   const preferred = storageClasses.find(({ name }) => name === cluster.storageClass) ?? storageClasses[0];
@@ -26,7 +27,7 @@ export function tenantStorage(cluster: Cluster): TenantStorage | undefined {
           reclaimPolicy,
           // A volume may be local to one hypervisor node, so it is made where its pod lands.
           volumeBindingMode: "WaitForFirstConsumer",
-          parameters: { storage, "csi.storage.k8s.io/fstype": fstype, ssd: ssd ? "true" : undefined },
+          parameters: definedEntries({ storage, "csi.storage.k8s.io/fstype": fstype, ssd: ssd ? "true" : undefined }),
         }),
       ),
     ],

@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import Big from "big.js";
 import fc from "fast-check";
 import { load } from "js-yaml";
+import { clusterScopedName, dataStoreSchema } from "../../../../components/base/kubernetes/names";
 import { canonicalJson } from "../../../../components/base/values/canonical";
 import { deepMerge } from "../../../../components/base/values/data";
 import { formatDuration, parseDuration } from "../../../../components/base/values/duration";
-import { clusterScopedName, dataStoreSchema } from "../../../../components/base/kubernetes/names";
 import { dnsAddressOf, rangesOverlap } from "../../../../components/base/values/network";
 import { amount, formatBytes, formatCores, parseQuantity } from "../../../../components/base/values/quantity";
 

@@ -54,6 +54,21 @@ describe("addons on Cozystack", () => {
     );
   });
 
+  it("warn of ingress whose pools may all be empty while another has workers", () => {
+    const edge = { roles: ["ingress-nginx"] };
+    const warned = (nodeGroups, more = {}) => {
+      const addons = { ingressNginx: { enabled: true, exposeMethod: "LoadBalancer", ...more } };
+      return check(fleetOf({ nodeGroups, addons })).problems.map(({ rule, path }) => `${rule} ${path}`);
+    };
+    const warning = ["ingress-pool-empty tenants[0].nodeGroups.edge.minReplicas"];
+    assert.deepEqual(warned({ edge, app: {} }), warning);
+    assert.deepEqual(warned({ edge, app: {} }, { exposeMethod: "Proxied", onEveryNode: true }), warning);
+    assert.deepEqual(warned({ edge, app: {} }, { onEveryNode: true }), []);
+    assert.deepEqual(warned({ edge, app: {} }, { enabled: false }), []);
+    assert.deepEqual(warned({ edge, app: {}, front: { ...edge, minReplicas: 1 } }), []);
+    assert.deepEqual(warned({ edge }), []);
+  });
+
   it("refuse monitoring agents with nowhere to write, and a host that is not one", () => {
     const fleet = fleetOf(
       { addons: { monitoringAgents: { enabled: true } } },

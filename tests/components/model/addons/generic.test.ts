@@ -43,7 +43,7 @@ describe("the generic profile", () => {
   });
 
   it("has each of its charts in the docs, with the version and the repository", () => {
-    const rows = readFileSync(join(projectRoot, "docs", "generic.md"), "utf8").replace(/ +/g, " ");
+    const rows = readFileSync(join(projectRoot, "docs/guides/generic.md"), "utf8").replace(/ +/g, " ");
     for (const { name, version, repository } of Object.values(charts)) {
       assert.ok(rows.includes(`| \`${name}\` | ${version} | \`${repository}\` |`), name);
     }
@@ -141,7 +141,7 @@ describe("the Cluster API version", () => {
     const image = (objects) =>
       only(objects, "Deployment", "acme-cluster-autoscaler").spec.template.spec.containers[0].image;
     assert.match(image(at("cozystack", "v1beta1")), /^ghcr\.io\/cozystack/);
-    assert.match(image(at("cozystack", "v1beta2")), /^registry\.k8s\.io\/autoscaling\/cluster-autoscaler:v1\.34\./);
+    assert.match(image(at("cozystack", "v1beta2")), /^registry\.k8s\.io\/autoscaling\/cluster-autoscaler:v1\.35\./);
     assert.equal(
       image(render(fleet({}, { images: { clusterAutoscaler: "r.example.test/a:1" } }))),
       "r.example.test/a:1",

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { goldenName, parseGoldenName } from "../../../../components/model/talos/flavour";
-import { schematicDocument, schematicId } from "../../../../components/catalog/schematic";
+import { schematicDocument, schematicId } from "../../../../components/model/talos/schematic";
 import { golden, goldenNamed, only, otherSchematicID, refuses, render, schematicID } from "../../../support/fleets";
 
 describe("the catalog", () => {
@@ -88,8 +88,8 @@ describe("a schematic", () => {
     );
   });
 
-  it("is refused where the factory would quote it", () => {
-    const images = [{ schematic: { kernelArguments: ["a: b"] }, version: "v1.13.6" }];
+  it("is refused where it is not certain how the factory writes it", () => {
+    const images = [{ schematic: { kernelArguments: ["1e3"] }, version: "v1.13.6" }];
     refuses({ catalog: { images } }, "catalog.images[0].schematic.kernelArguments[0]", /Give schematicID instead/);
   });
 });

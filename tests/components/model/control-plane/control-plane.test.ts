@@ -1,9 +1,26 @@
 import assert from "node:assert/strict";
 import { load, loadAll } from "js-yaml";
-import { fleetOf, only, refuses, render, resolved } from "../../../support/fleets";
+import { check, fleetOf, only, refuses, render, resolved } from "../../../support/fleets";
 
 const withApiServer = (apiServer, more = {}) => fleetOf({ controlPlane: { apiServer }, ...more });
 const at = "tenants[0].controlPlane.apiServer";
+
+describe("a control plane that a release accepted", () => {
+  it("is warned of a volume or a path that Kamaji uses itself", () => {
+    const name = "konnectivity-uds";
+    const { fleet, problems } = check(
+      withApiServer({
+        extraVolumes: [name, "roots"].map((name) => ({ name, configMap: { name: "mine" } })),
+        extraVolumeMounts: [{ name: "roots", mountPath: "/etc/ca-certificates" }],
+      }),
+    );
+    assert.ok(fleet);
+    assert.deepEqual(problems.map(({ severity, path }) => `${severity} ${path}`).sort(), [
+      `warning ${at}.extraVolumeMounts[0].mountPath`,
+      `warning ${at}.extraVolumes[0].name`,
+    ]);
+  });
+});
 
 describe("a control plane is refused", () => {
   for (const secretName of [

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { formatProblem, isError } from "../../../../components/base/checks/problems";
-import { renderFleet } from "../../../../components/model/fleet/render";
 import { toYaml } from "../../../../components/base/kubernetes/manifest";
+import { renderFleet } from "../../../../components/model/fleet/render";
 import { check } from "../../../support/fleets";
 import { fullFleets, head, kubectlList } from "./samples";
 

@@ -9,7 +9,7 @@ import { head } from "./samples";
 
 const tenant = (rest) => `${head}tenants:\n  - name: acme\n    namespace: b\n${rest.replace(/^/gm, "    ")}\n`;
 const pool = (fields) => tenant(`nodeGroups: {md0: {${fields}}}`);
-const override = (values) => tenant(`addons: {cilium: {valuesOverride: {own: ${values}}}}`);
+const override = (values) => tenant(`addons: {cilium: {valuesOverride: {cilium: {own: ${values}}}}}`);
 
 describe("files as people write them", () => {
   const clean = tenant("version: v1.34\nnodeGroups:\n  a: {}\n  b:\n    maxReplicas: 3\n    logSerialConsole: true");
@@ -86,7 +86,7 @@ describe("files as people write them", () => {
     const text = `\ufeff# first\n---\n${pool("diskSize: 20GB")}`.replaceAll("\n", "\r\n");
     assert.deepEqual([saved(text).problems[0].line, saved(utf16(text)).problems[0].line], [7, 7]);
     const [problem] = saved(Buffer.from("#\n# caf\xe9\n", "latin1")).problems;
-    assert.deepEqual([problem.line, problem.message], [2, "The text is not valid UTF-8. Save the file as UTF-8."]);
+    assert.equal(problem.message, "The text is neither UTF-8 nor UTF-16. Save the file as UTF-8.");
   });
 
   it("mean 1.30 by 1.30, as a value and as a key", () => {
@@ -114,7 +114,7 @@ describe("files as people write them", () => {
 
   it("have their Helm values read as Helm reads them, with a warning where that may surprise", () => {
     const text = override('[no, "no", 1.30, "1.30", True, 2.0, {defaultMode: 0644}]');
-    const { own } = only(render(text), "HelmRelease", "acme-cilium").spec.values;
+    const { own } = only(render(text), "HelmRelease", "acme-cilium").spec.values.cilium;
     assert.deepEqual(own, [false, "no", 1.3, "1.30", true, 2, { defaultMode: 420 }]);
     assert.deepEqual(
       check(text).problems.map(({ message }) => message),
@@ -124,7 +124,7 @@ describe("files as people write them", () => {
       ],
     );
     for (const number of [".inf", ".nan", "12345678901234567890"]) {
-      refuses(override(number), "tenants[0].addons.cilium.valuesOverride.own", /Put it in quotes/);
+      refuses(override(number), "tenants[0].addons.cilium.valuesOverride.cilium.own", /Put it in quotes/);
     }
   });
 

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
-import { UnreadableFleet } from "../../../../components/fleet/files";
+import { toYaml } from "../../../../components/base/kubernetes/manifest";
+import { UnreadableFleet } from "../../../../components/model/fleet/files";
 import { loadFleet } from "../../../../components/model/fleet/load";
 import { renderFleet } from "../../../../components/model/fleet/render";
-import { toYaml } from "../../../../components/base/kubernetes/manifest";
 import { check, platform, poolFleet, refuses, render, resolved } from "../../../support/fleets";
 import { projectRoot } from "../../../support/shared-data";
 import { fullFleets, head } from "./samples";
@@ -71,7 +71,17 @@ tenants:
     assert.deepEqual(check(JSON.stringify(large)).problems, problems);
   });
 
+  it("offers no key that is far from the unknown one", () => {
+    for (const key of ["annotations", "tails", "mode", "cpu", "nodes"]) {
+      refuses(poolFleet({ [key]: 3 }), `tenants[0].nodeGroups.md0.${key}`, /is not a known key\. Remove it\.$/);
+    }
+    refuses(poolFleet({}, {}, { taints: [] }), "tenants[0].taints", /is not a known key\. Remove it\.$/);
+    refuses({ workers: [] }, "workers", /is not a known key\. Remove it, or start it with x-/);
+  });
+
   it("offers the nearest known key", () => {
+    refuses(poolFleet({ rolse: [] }), "tenants[0].nodeGroups.md0.rolse", /nearest known one, roles/);
+    refuses(poolFleet({ gpu: [] }), "tenants[0].nodeGroups.md0.gpu", /nearest known one, gpus/);
     refuses(poolFleet({ maxreplica: 3 }), "tenants[0].nodeGroups.md0.maxreplica", /nearest known one, maxReplicas/);
     refuses({ tenant: [] }, "tenant", /nearest known one, tenants/);
   });
@@ -112,14 +122,6 @@ tenants:
     assert.deepEqual(
       problems.map(({ file, rule }) => `${basename(file)} ${rule}`),
       ["c.yaml kubernetes-version", "d.yaml duplicate", "platform.yaml duplicate"],
-    );
-  });
-
-  it("warns of files in a folder below, which it does not read", () => {
-    mkdirSync(join(dir, "tenants"));
-    assert.deepEqual(
-      folder({ "tenants/a.yaml": head }).problems.map(({ rule }) => rule),
-      ["unread-file"],
     );
   });
 

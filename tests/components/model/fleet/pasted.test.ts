@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { loadAll } from "js-yaml";
 import { parseFleet } from "../../../../components/model/fleet/load";
-import { check, refuses, render, resolved } from "../../../support/fleets";
+import { check, golden, otherSchematicID, refuses, render, resolved, schematicID } from "../../../support/fleets";
 import { head, kubectlList, pastedCluster, pastedPool } from "./samples";
 
 const written = (tenant) => ({
@@ -71,6 +71,19 @@ describe("a pasted Cozystack resource", () => {
     assert.deepEqual(facts(""), expected);
     assert.deepEqual(facts("  storageClass:\n  talos:\n    version:\n"), expected);
     refuses(head + pastedCluster("  version: v1.34\n") + pastedPool(), "spec.version", /v1.35.6 is ahead/);
+  });
+
+  it("follows its own alias, and not its cluster's", () => {
+    const images = [golden("v1.13.5", { schematicID: otherSchematicID, alias: "stable" }), golden()];
+    const flavourOf = (inCluster, inPool) => {
+      const text = `${head}catalog: ${JSON.stringify({ images })}\n${pastedCluster(inCluster)}${pastedPool(inPool)}`;
+      const { flavour } = poolsOf(text).find(({ name }) => name === "gpu").machine;
+      return [flavour.version, flavour.schematicID];
+    };
+    const alias = "  talos: {alias: stable}\n";
+    assert.deepEqual(flavourOf(alias, ""), ["v1.13.6", schematicID]);
+    for (const inCluster of [alias, "  talos: {version: v1.13.4}\n"])
+      assert.deepEqual(flavourOf(inCluster, alias), ["v1.13.5", otherSchematicID]);
   });
 
   it("joins a tenant that is written the usual way, whose files it adds to", () => {

@@ -8,7 +8,13 @@ export const head = "platform: {dataStore: tenant-root}\n";
 const items = [{ key: "key", path: "path" }];
 const mirrors = { "docker.io": { endpoints: ["https://mirror.example.test/v2"] } };
 
+const maintenance = { freezes: [{ from: "2027-01-01", reason: "holiday" }] };
+
+const chart = { repository: "https://charts.example.test", version: "1.0.0", values: { setting: "value" } };
+const charts = { custom: { own: chart } };
+
 const everywhere = {
+  maintenance,
   version: "v1.35",
   network: { pods: "10.1.0.0/16" },
   talos: { registryMirrors: mirrors },
@@ -29,12 +35,15 @@ const everywhere = {
     customConfig: { config: "kind: AuthenticationConfiguration\n# " },
     users: [{ email: "someone@example.test", role: "admin" }],
   },
-  addons: deepMerge(portableAddons, { cilium: { valuesOverride: { setting: "value" } } }),
+  addons: deepMerge(portableAddons, { cilium: { valuesOverride: { setting: "value" } }, ...charts }),
   nodeGroups: {
     md0: {
       resources: { cpu: 2, memory: "4Gi" },
       kubelet: { evictionHardMemory: "5%" },
       roles: ["ingress-nginx"],
+      labels: { "example.org/tier": "gold" },
+      taints: [{ key: "spot", value: "yes", effect: "PreferNoSchedule" }],
+      sysctls: { "vm.max_map_count": "262144" },
       kernelModules: [{ name: "zfs", parameters: ["a=1"] }],
     },
   },
@@ -42,11 +51,26 @@ const everywhere = {
 
 const onKubevirt = deepMerge(everywhere, {
   addons: { ingressNginx: { hosts: ["shop.example.test"] } },
-  nodeGroups: { md0: { podCpuLimit: 2, gpus: [{ name: "nvidia.com/L40S" }] } },
+  nodeGroups: {
+    md0: {
+      podCpuLimit: 2,
+      gpus: [{ name: "nvidia.com/L40S" }],
+      disks: [{ name: "data", size: "10Gi", mountPoint: "/var/mnt/data" }],
+      networks: [{ name: "storage", subnet: "192.168.50.0/24" }],
+      placement: {
+        zone: "east",
+        nodeSelector: { rack: "a" },
+        tolerations: [{ key: "a", value: "b" }],
+        spread: ["rack"],
+      },
+    },
+  },
 });
 const onProxmox = proxmoxTenant(deepMerge(everywhere, { addons: { ingressNginx: { exposeMethod: "LoadBalancer" } } }));
 
 const platform = {
+  addons: { custom: { shared: chart } },
+  maintenance,
   versions: { "v1.35": "v1.35.9" },
   instanceTypes: { own: { cpu: 1, memory: "1Gi" } },
   storageClasses: ["fast"],

@@ -2,45 +2,13 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { loadAll, YAML11_SCHEMA } from "js-yaml";
-import { unwrap } from "../../../../components/base/checks/normalise";
-import { renderFleet } from "../../../../components/model/fleet/render";
-import { fleetSchema } from "../../../../components/fleet/schema";
-import { isData } from "../../../../components/base/values/data";
 import { toYaml } from "../../../../components/base/kubernetes/manifest";
+import { isData } from "../../../../components/base/values/data";
+import { renderFleet } from "../../../../components/model/fleet/render";
+import { fleetSchema } from "../../../../components/model/fleet/schema";
 import { check, resolved } from "../../../support/fleets";
 import { fullFleets } from "./samples";
-
-const [anyKey, keyItself] = [Symbol("a map's entry"), Symbol("a map's key")];
-
-function textFields(schema, path = []) {
-  const { def } = unwrap(schema)._zod;
-  if (def.type === "object") return Object.entries(def.shape).flatMap(([key, s]) => textFields(s, [...path, key]));
-  if (def.type === "array") return textFields(def.element, [...path, 0]);
-  if (def.type === "record") {
-    return [{ path: [...path, keyItself], schema: def.keyType }, ...textFields(def.valueType, [...path, anyKey])];
-  }
-  return ["string", "union", "unknown"].includes(def.type) ? [{ path, schema }] : [];
-}
-
-function keyFor(parent, step, next) {
-  if (typeof step === "symbol") return Object.keys(parent)[0] ?? "added";
-  return step === 0
-    ? Math.max(
-        0,
-        parent.findIndex((item) => item[next]),
-      )
-    : step;
-}
-
-/** Sets a field, in the first entry of every map on the way and the first fitting item of a list. Returns what was there. */
-function put(parent, [step, ...rest], text) {
-  const key = keyFor(parent, step, rest[0]);
-  if (rest.length > 0) return put((parent[key] ??= rest[0] === 0 ? [] : {}), rest, text);
-  const before = parent[key];
-  if (step !== keyItself) parent[key] = text;
-  else if (delete parent[key]) parent[text] = before ?? {};
-  return step === keyItself && before ? key : before;
-}
+import { put, textFields } from "./text-fields";
 
 function objectsWith(sample, path, text) {
   const data = JSON.parse(sample);
@@ -101,7 +69,7 @@ function onlyIn(objects, others) {
 }
 
 describe("user text never changes the structure of a manifest or a machine config", () => {
-  const fields = textFields(fleetSchema).map(({ path, schema }) => {
+  const fields = textFields(fleetSchema.omit({ include: true, classes: true })).map(({ path, schema }) => {
     const accepts = (text) => schema.safeParse(text).success;
     let isFree;
     return {
@@ -121,7 +89,7 @@ describe("user text never changes the structure of a manifest or a machine confi
       fields.forEach((field, index) => {
         const { path, accepts } = field;
         const present = put(JSON.parse(sample), path, "");
-        const isHelmValue = path.includes("valuesOverride");
+        const isHelmValue = path.includes("valuesOverride") || path.includes("values");
         // A name can only be mistaken for another type, and all addons pass their values on alike. Once is enough.
         if (field.isFree() ? isHelmValue && !present && tried.has(field.name) : !present || tried.has(field.name))
           return;
@@ -149,7 +117,9 @@ describe("user text never changes the structure of a manifest or a machine confi
     const free = fields.filter((field) => field.isFree()).map(({ name }) => name);
     assert.ok(free.includes("tenants.0.oidc.users.0.email"));
     assert.deepEqual(
-      free.filter((name) => !tried.has(name)),
+      // An audit policy has a schema of its own, which takes no other key. Its own test tries the text inside it.
+      // So do a Talos patch and the kubelet's extraConfig.
+      free.filter((name) => !tried.has(name) && !/\.(audit\.policy|talos\.patches|kubelet\.extraConfig)\./.test(name)),
       [],
     );
   });

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { formatBytes } from "../../../../components/base/values/quantity";
 import { builtInInstanceTypes } from "../../../../components/model/platform/instance-types";
 import { builtInPatches } from "../../../../components/model/platform/versions";
-import { formatBytes } from "../../../../components/base/values/quantity";
 import { describeWith } from "../../../support/shared-data";
 
 describeWith("crds", "the built-in instance types", (folder) => {

@@ -34,7 +34,7 @@ describe("a pool is refused", () => {
       /"1500m" is not whole cores/,
     ],
     ["a negative disk", { diskSize: "-20Gi" }, ".diskSize", /above zero/],
-    ["a disk that cannot hold Talos", { diskSize: "4Gi" }, ".diskSize", /4Gi is too small.*at least 5Gi/],
+    ["a disk that cannot hold Talos", { diskSize: "4Gi" }, ".diskSize", /4Gi is too small.*at least 10Gi/],
     ["a disk with no unit", { diskSize: 20 }, ".diskSize", /20 is too small/],
     [
       "a startup timeout that is no duration",
@@ -45,6 +45,10 @@ describe("a pool is refused", () => {
     ["a startup timeout under 30s", { nodeStartupTimeout: "10s" }, ".nodeStartupTimeout", /at least 30s/],
     ["a drain timeout in days", { drainTimeout: "1d" }, ".drainTimeout", /not a duration/],
     ["a surge above 100%", { maxSurge: "200%" }, ".maxSurge", /up to 100%/],
+    ["an unavailable share above 100%", { maxUnavailable: "101%" }, ".maxUnavailable", /up to 100%/],
+    ["a negative number unavailable", { maxUnavailable: -1 }, ".maxUnavailable", /not a count or a percentage/],
+    ["no room to roll", { maxSurge: 0, maxUnavailable: 0 }, ".maxUnavailable", /0, and maxSurge is 0.*Raise one/],
+    ["no room to roll, in percent", { maxSurge: "0%", maxUnavailable: "0" }, ".maxUnavailable", /maxSurge is "0%"/],
     ["a VM too small for its reservations", { instanceType: "u1.nano" }, ".kubelet", /leaving nothing for pods/],
     ["a misspelt instance type", { instanceType: "u1.lagre" }, ".instanceType", /nearest is u1\.large/],
     ["a repeated role", { roles: ["a", "a"] }, ".roles[1]", /listed twice/],
@@ -258,11 +262,22 @@ describe("a MachineDeployment", () => {
     assert.deepEqual(Object.fromEntries(capacity.map(([key, value]) => [key.split("/")[1], value])), {
       cpu: "3600m",
       memory: "13599Mi",
-      labels: "gpu=on,node-role.kubernetes.io/train=",
+      "ephemeral-disk": "14323Mi",
+      labels: "gpu=on,kubernetes.io/arch=amd64,node-role.kubernetes.io/train=",
       "gpu-count": "2",
       "gpu-type": "nvidia.com/gpu",
     });
     assert.ok(!("replicas" in spec));
+  });
+
+  it("rolls with the maxUnavailable that it is given, and by default with 1", () => {
+    const limits = (pool) => only(render(poolFleet(pool)), "MachineDeployment").spec.strategy.rollingUpdate;
+    assert.deepEqual(
+      [undefined, "", 0, "0", 3, "25%"].map((maxUnavailable) => limits({ maxUnavailable }).maxUnavailable),
+      [1, 1, 0, 0, 3, "25%"],
+    );
+    assert.deepEqual(limits({ maxReplicas: 0 }), { maxSurge: 0, maxUnavailable: 1 });
+    assert.deepEqual(limits({ maxReplicas: 0, maxUnavailable: 0 }), { maxSurge: 1, maxUnavailable: 0 });
   });
 
   it("takes a surge of zero, and a count of unhealthy workers as a number", () => {

@@ -100,5 +100,6 @@ describe("template names", () => {
     assert.deepEqual(changed({ gpus: [{ name: "amd.com/mi300" }] }), [true, true]);
     assert.deepEqual(changed({ osImage: { builtin: { version: "v1.13.5" } } }), [true, true]);
     assert.deepEqual(changed({ minReplicas: 4, maxUnhealthy: 1, drainTimeout: "5m", maxSurge: 2 }), [false, false]);
+    assert.deepEqual(changed({ maxUnavailable: 0 }), [false, false]);
   });
 });

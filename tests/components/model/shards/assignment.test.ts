@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
+import { toYaml } from "../../../../components/base/kubernetes/manifest";
 import { parseFleet } from "../../../../components/model/fleet/load";
+import { assignmentOf, idOf, parseSlice, sourcesOf } from "../../../../components/model/fleet/part";
 import { renderFleet } from "../../../../components/model/fleet/render";
 import { parseStackName, shardOf, stackName } from "../../../../components/model/shards/assignment";
-import { assignmentOf, idOf, parseSlice, sourcesOf } from "../../../../components/model/fleet/part";
-import { toYaml } from "../../../../components/base/kubernetes/manifest";
 import { fleetOf, golden, platform, refuses, render, resolved } from "../../../support/fleets";
 
 const holds = (property, numRuns = 200) => fc.assert(property, { seed: 8, numRuns });

@@ -4,10 +4,10 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { load } from "js-yaml";
+import { Report } from "../../../../components/base/checks/problems";
 import { builtFrom } from "../../../../components/model/pool/built-from";
 import { stampFor } from "../../../../components/model/pool/resolve";
 import { templateNames } from "../../../../components/model/pool/templates";
-import { Report } from "../../../../components/base/checks/problems";
 import { check, fleetOf, only, poolFleet, refuses, render, resolved } from "../../../support/fleets";
 import { generic, machineConfig, proxmoxTenant, storageInside } from "./samples";
 

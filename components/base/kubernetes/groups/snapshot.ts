@@ -1,0 +1,7 @@
+/** `snapshot.storage.k8s.io`. */
+
+export interface VolumeSnapshotClass {
+  readonly apiVersion: "snapshot.storage.k8s.io/v1";
+  readonly kind: "VolumeSnapshotClass";
+  readonly driver: string;
+}

@@ -1,0 +1,2076 @@
+// Generated from the schemas by `npm run generate`. Do not edit.
+import type { Input } from "@pulumi/pulumi";
+import type * as args from "./generated";
+
+/** The keys of `PlatformArgs`, with an Output allowed wherever one can be taken. */
+export type PlatformInputs = {
+  /**
+   * The kind of management cluster. With `generic`, nothing is created that only Cozystack understands. It takes no
+   * Output, because the names of the workers' templates are a hash of it.
+   * @default "cozystack"
+   */
+  profile?: "cozystack" | "generic" | undefined;
+  /**
+   * The Cluster API version to write. By default v1beta1 on `cozystack` and v1beta2 on `generic`. It takes no Output,
+   * because it decides the types of resources.
+   * @default v1beta1 on `cozystack` and v1beta2 on `generic`
+   */
+  clusterApiVersion?: "v1beta1" | "v1beta2" | undefined;
+  /**
+   * The KamajiControlPlane version to write. By default v1alpha1 on `cozystack` and v1alpha2 on `generic`. It takes
+   * no Output, because it decides the types of resources.
+   * @default v1alpha1 on `cozystack` and v1alpha2 on `generic`
+   */
+  kamajiApiVersion?: "v1alpha1" | "v1alpha2" | undefined;
+  /**
+   * The Kamaji DataStore that holds the tenant's data. Required here or on each tenant.
+   * @default not set
+   */
+  dataStore?: Input<string> | undefined;
+  /**
+   * The parent domain of tenants' API host names. Without a host, a tenant's API has no ingress.
+   * @default not set
+   */
+  host?: Input<string> | undefined;
+  /**
+   * The IngressClass for tenants' APIs and proxied hosts. It must allow SSL passthrough.
+   * @default not set
+   */
+  ingressClass?: Input<string> | undefined;
+  /**
+   * The namespace of the monitoring stack that the monitoring agents write to.
+   * @default not set
+   */
+  monitoringNamespace?: Input<string> | undefined;
+  /**
+   * The class of every tenant that names none. It takes no Output, because it decides which resources there are.
+   * @default not set
+   */
+  defaultClass?: string | undefined;
+  /**
+   * The management cluster's DNS domain. By default cozy.local on `cozystack`, else cluster.local. It takes no
+   * Output, because the names of the workers' templates are a hash of it.
+   * @default cozy.local on `cozystack`, else cluster.local
+   */
+  clusterDomain?: string | undefined;
+  /**
+   * The DNS server of workers. By default the address of the Service kube-system/kube-dns. It takes no Output,
+   * because the names of the workers' templates are a hash of it.
+   * @default the address of the Service kube-system/kube-dns
+   */
+  resolver?: string | undefined;
+  /**
+   * Cilium's MTU in tenants whose VMs are on the management cluster's pod network. Give 50 less than that network's
+   * MTU. By default 1350 on `cozystack`; otherwise Cilium detects one.
+   * @default 1350 on `cozystack`; otherwise Cilium detects one
+   */
+  tenantMTU?: Input<number> | undefined;
+  /**
+   * Create missing namespaces. They are never deleted. It takes no Output, because it decides which resources there
+   * are.
+   * @default false
+   */
+  createNamespaces?: boolean | undefined;
+  /**
+   * Refuse to delete a pool that has workers. To delete one, first apply `maxReplicas: 0` to empty it. It takes no
+   * Output, because it decides the options with which resources are declared.
+   * @default false
+   */
+  protectPools?: boolean | undefined;
+  /**
+   * The management cluster's StorageClasses that are offered inside tenants.
+   * @default []
+   */
+  storageClasses?: Input<Input<string>[]> | undefined;
+  /**
+   * Present if the platform has OIDC, which a tenant's `oidc.mode: System` needs.
+   * @default not set
+   */
+  oidc?:
+    | {
+        /** The domain under which Keycloak runs. */
+        rootHost: Input<string>;
+      }
+    | undefined;
+  /**
+   * How each tenant's worker VMs are spread over the management cluster's nodes. It takes no Output, because the
+   * names of the workers' templates are a hash of it.
+   * @default []
+   */
+  topologySpreadConstraints?: args.PlatformTopologySpreadConstraintArgs[] | undefined;
+  /**
+   * How far resources are overcommitted. It takes no Output, because the names of the workers' templates are a hash
+   * of it.
+   * @default {}
+   */
+  allocationRatios?: args.PlatformAllocationRatiosArgs | undefined;
+  /**
+   * The sizes of KubeVirt instance types, by name. They add to the built-in table, and override it. It takes no
+   * Output, because the names of the workers' templates are a hash of it.
+   * @default {}
+   */
+  instanceTypes?: Record<string, args.PlatformInstanceTypeArgs> | undefined;
+  /**
+   * The patch version for each Kubernetes minor. It adds to the built-in table, and overrides it. It takes no Output,
+   * because the names of the workers' templates are a hash of it.
+   * @default {}
+   */
+  versions?: Record<string, string> | undefined;
+  /**
+   * When versions lose support. Only `status` and `plan` read it. It takes no Output, because `plan`, `up` and
+   * `rollout` act on it before anything is created.
+   * @default {}
+   */
+  endDates?: args.PlatformEndDatesArgs | undefined;
+  /**
+   * The defaults for new pools. A pool keeps the copy that it was created with, which is called its stamp. It takes
+   * no Output, because the names of the workers' templates are a hash of it.
+   * @default {}
+   */
+  workerDefaults?: args.PlatformWorkerDefaultsArgs | undefined;
+  /**
+   * Registry mirrors and their TLS settings, for every worker. It takes no Output, because the names of the workers'
+   * templates are a hash of it.
+   * @default {}
+   */
+  registries?: args.PlatformRegistriesArgs | undefined;
+  /**
+   * The proxy of the workers' own programs, and not of pods. A tenant's keys replace the platform's. It takes no
+   * Output, because the names of the workers' templates are a hash of it.
+   * @default not set
+   */
+  proxy?: args.ProxyArgs | undefined;
+  /**
+   * The workers' NTP servers. A tenant's replace the platform's, and both those of `airGap`. It takes no Output,
+   * because the names of the workers' templates are a hash of it.
+   * @default not set
+   */
+  timeServers?: string[] | undefined;
+  /**
+   * CA certificates that workers trust, as PEM or base64 of PEM. A tenant's replace the platform's. It takes no
+   * Output, because the names of the workers' templates are a hash of it.
+   * @default not set
+   */
+  trustedCAs?: string[] | undefined;
+  /**
+   * By registry or mirror host, the Secret with the workers' login. A tenant's replace the platform's by host. It
+   * takes no Output, because the names of the workers' templates are a hash of it.
+   * @default not set
+   */
+  registryCredentials?: Record<string, args.LoginSecretArgs> | undefined;
+  /**
+   * What every worker's Talos config gets. It takes no Output, because the names of the workers' templates are a hash
+   * of it.
+   * @default not set
+   */
+  talos?: args.PlatformTalosArgs | undefined;
+  /**
+   * Takes every image, chart and disk image from your own servers. Setting it replaces every worker. It takes no
+   * Output, because the names of the workers' templates are a hash of it.
+   * @default not set
+   */
+  airGap?: args.PlatformAirGapArgs | undefined;
+  /**
+   * Defaults for every tenant's `controlPlane`.
+   * @default not set
+   */
+  controlPlane?:
+    | {
+        /**
+         * Where on the management cluster the control plane's pods run. Each key replaces the platform's.
+         * @default not set
+         */
+        placement?:
+          | {
+              /**
+               * Labels that a node of the management cluster must have.
+               * @default not set
+               */
+              nodeSelector?: Input<Record<string, Input<string>>> | undefined;
+              /**
+               * Taints of those nodes that are tolerated, as on a pod.
+               * @default not set
+               */
+              tolerations?:
+                | {
+                    /**
+                     * The taint's key. Without one, `Exists` tolerates every taint.
+                     * @default not set
+                     */
+                    key?: Input<string> | undefined;
+                    /**
+                     * `Exists` tolerates any value. By default Equal. It takes no Output, because it decides which fields an object
+                     * has, and those are checked before anything is created.
+                     * @default Equal
+                     */
+                    operator?: "Equal" | "Exists" | undefined;
+                    /**
+                     * The taint's value.
+                     * @default not set
+                     */
+                    value?: Input<string> | undefined;
+                    /**
+                     * The taint's effect. By default every effect. It takes no Output, because it decides which fields an object has,
+                     * and those are checked before anything is created.
+                     * @default every effect
+                     */
+                    effect?: "NoSchedule" | "PreferNoSchedule" | "NoExecute" | undefined;
+                    /**
+                     * How long a NoExecute taint is tolerated. By default always. It takes no Output, because it decides which fields
+                     * an object has, and those are checked before anything is created.
+                     * @default always
+                     */
+                    tolerationSeconds?: number | undefined;
+                  }[]
+                | undefined;
+              /**
+               * Topology keys to spread over where there is room, such as `kubernetes.io/hostname`.
+               * @default not set
+               */
+              spread?: Input<Input<string>[]> | undefined;
+              /**
+               * Leave a pod pending rather than spread unevenly. By default false.
+               * @default false
+               */
+              spreadRequired?: Input<boolean> | undefined;
+              /**
+               * Limits how many of the pods a drain of the management cluster's nodes evicts.
+               * @default not set
+               */
+              disruptionBudget?:
+                | {
+                    /** How many pods, or what share, may be down at once. */
+                    maxUnavailable: Input<string | number>;
+                  }
+                | undefined;
+            }
+          | undefined;
+        /**
+         * The API server's audit log, which goes to its standard output. A tenant's replaces the platform's.
+         * @default not set
+         */
+        audit?:
+          | {
+              /**
+               * How much of each request is logged. Secrets, ConfigMaps and tokens never get more than Metadata.
+               * @default not set
+               */
+              level?: Input<"None" | "Metadata" | "Request" | "RequestResponse"> | undefined;
+              /**
+               * A whole `audit.k8s.io/v1` Policy, in place of `level`. It takes no Output, because it decides which fields an
+               * object has, and those are checked before anything is created.
+               * @default not set
+               */
+              policy?: Record<string, unknown> | undefined;
+            }
+          | undefined;
+        /**
+         * How tenants' APIs are reached from outside.
+         * @default not set
+         */
+        exposure?:
+          | {
+              /**
+               * What serves the API at the tenant's `host`. By default Ingress. It takes no Output, because it decides which
+               * resources there are.
+               * @default Ingress
+               */
+              type?: "Ingress" | "Gateway" | "LoadBalancer" | "None" | undefined;
+              /**
+               * For the type Gateway: a Gateway that passes TLS through on port 443.
+               * @default not set
+               */
+              gateway?:
+                | {
+                    /** The Gateway's name. */
+                    name: Input<string>;
+                    /**
+                     * Its namespace. By default the tenant's.
+                     * @default the tenant's
+                     */
+                    namespace?: Input<string> | undefined;
+                    /**
+                     * Its listener. By default each that fits.
+                     * @default each that fits
+                     */
+                    sectionName?: Input<string> | undefined;
+                  }
+                | undefined;
+              /**
+               * For the type LoadBalancer: the only addresses that may connect. By default any.
+               * @default any
+               */
+              sourceRanges?: Input<Input<string>[]> | undefined;
+              /**
+               * For the type LoadBalancer: annotations of its Service, such as one that picks an address.
+               * @default not set
+               */
+              serviceAnnotations?: Input<Record<string, Input<string>>> | undefined;
+              /**
+               * For the type LoadBalancer: open a port on every node, as some load balancers need. By default false.
+               * @default false
+               */
+              nodePorts?: Input<boolean> | undefined;
+              /**
+               * On Proxmox: the only addresses that may reach the workers' load balancer, which has the signer's port.
+               * @default not set
+               */
+              workerRanges?: Input<Input<string>[]> | undefined;
+            }
+          | undefined;
+        /**
+         * Every tenant's controller manager.
+         * @default not set
+         */
+        controllerManager?:
+          | {
+              /**
+               * More flags, each as `--name=value`. A tenant's join the platform's, and win where both name a flag. It may be a
+               * secret.
+               * @default not set
+               */
+              extraArgs?: Input<Input<string>[]> | undefined;
+            }
+          | undefined;
+        /**
+         * Every tenant's scheduler.
+         * @default not set
+         */
+        scheduler?:
+          | {
+              /**
+               * More flags, each as `--name=value`. A tenant's join the platform's, and win where both name a flag. It may be a
+               * secret.
+               * @default not set
+               */
+              extraArgs?: Input<Input<string>[]> | undefined;
+            }
+          | undefined;
+      }
+    | undefined;
+  /**
+   * Encrypts the tenant's Secrets in its DataStore, with a key that is made once and kept in state. It takes no
+   * Output, because it decides which resources there are.
+   * @default not set
+   */
+  encryption?: args.EncryptionArgs | undefined;
+  /**
+   * Kubernetes feature gates for the API server, controller manager, scheduler and kubelets. A tenant's join the
+   * platform's. A change replaces every worker. It takes no Output, because the names of the workers' templates are a
+   * hash of it.
+   * @default not set
+   */
+  featureGates?: Record<string, boolean> | undefined;
+  /**
+   * Replacements for the built-in images, for every tenant.
+   * @default {}
+   */
+  images?:
+    | {
+        /**
+         * In place of `ghcr.io/cozystack/cozystack/talos-csr-signer:v1.6.0`.
+         * @default `ghcr.io/cozystack/cozystack/talos-csr-signer:v1.6.0`
+         */
+        talosCsrSigner?: Input<string> | undefined;
+        /**
+         * In place of `docker.io/library/busybox:1.37.0`.
+         * @default `docker.io/library/busybox:1.37.0`
+         */
+        waitForKubeconfig?: Input<string> | undefined;
+        /**
+         * In place of `ghcr.io/cozystack/cozystack/cluster-autoscaler:v1.6.0`.
+         * @default `ghcr.io/cozystack/cozystack/cluster-autoscaler:v1.6.0`
+         */
+        clusterAutoscaler?: Input<string> | undefined;
+        /**
+         * In place of `ghcr.io/cozystack/cozystack/kubevirt-cloud-provider:v1.6.0`.
+         * @default `ghcr.io/cozystack/cozystack/kubevirt-cloud-provider:v1.6.0`
+         */
+        cloudController?: Input<string> | undefined;
+        /**
+         * In place of `ghcr.io/cozystack/cozystack/kubevirt-csi-driver:v1.6.0`.
+         * @default `ghcr.io/cozystack/cozystack/kubevirt-csi-driver:v1.6.0`
+         */
+        csiDriver?: Input<string> | undefined;
+        /**
+         * In place of `registry.k8s.io/sig-storage/csi-provisioner:v5.3.0`.
+         * @default `registry.k8s.io/sig-storage/csi-provisioner:v5.3.0`
+         */
+        csiProvisioner?: Input<string> | undefined;
+        /**
+         * In place of `registry.k8s.io/sig-storage/csi-attacher:v4.9.0`.
+         * @default `registry.k8s.io/sig-storage/csi-attacher:v4.9.0`
+         */
+        csiAttacher?: Input<string> | undefined;
+        /**
+         * In place of `registry.k8s.io/sig-storage/livenessprobe:v2.16.0`.
+         * @default `registry.k8s.io/sig-storage/livenessprobe:v2.16.0`
+         */
+        csiLivenessProbe?: Input<string> | undefined;
+        /**
+         * In place of `registry.k8s.io/sig-storage/csi-snapshotter:v8.3.0`.
+         * @default `registry.k8s.io/sig-storage/csi-snapshotter:v8.3.0`
+         */
+        csiSnapshotter?: Input<string> | undefined;
+        /**
+         * In place of `registry.k8s.io/sig-storage/snapshot-controller:v8.3.0`.
+         * @default `registry.k8s.io/sig-storage/snapshot-controller:v8.3.0`
+         */
+        snapshotController?: Input<string> | undefined;
+        /**
+         * In place of `registry.k8s.io/sig-storage/csi-resizer:v1.13.1`.
+         * @default `registry.k8s.io/sig-storage/csi-resizer:v1.13.1`
+         */
+        csiResizer?: Input<string> | undefined;
+        /**
+         * In place of `registry.k8s.io/sig-storage/csi-node-driver-registrar:v2.15.0`.
+         * @default `registry.k8s.io/sig-storage/csi-node-driver-registrar:v2.15.0`
+         */
+        csiNodeRegistrar?: Input<string> | undefined;
+        /**
+         * In place of `ghcr.io/sergelogvinov/proxmox-cloud-controller-manager:v0.13.1`.
+         * @default `ghcr.io/sergelogvinov/proxmox-cloud-controller-manager:v0.13.1`
+         */
+        proxmoxCloudController?: Input<string> | undefined;
+        /**
+         * In place of `ghcr.io/sergelogvinov/proxmox-csi-controller:v0.20.0`.
+         * @default `ghcr.io/sergelogvinov/proxmox-csi-controller:v0.20.0`
+         */
+        proxmoxCsiController?: Input<string> | undefined;
+        /**
+         * In place of `ghcr.io/sergelogvinov/proxmox-csi-node:v0.20.0`.
+         * @default `ghcr.io/sergelogvinov/proxmox-csi-node:v0.20.0`
+         */
+        proxmoxCsiNode?: Input<string> | undefined;
+        /**
+         * In place of `registry.k8s.io/sig-storage/csi-attacher:v4.12.0`.
+         * @default `registry.k8s.io/sig-storage/csi-attacher:v4.12.0`
+         */
+        proxmoxCsiAttacher?: Input<string> | undefined;
+        /**
+         * In place of `registry.k8s.io/sig-storage/csi-provisioner:v6.3.0`.
+         * @default `registry.k8s.io/sig-storage/csi-provisioner:v6.3.0`
+         */
+        proxmoxCsiProvisioner?: Input<string> | undefined;
+        /**
+         * In place of `registry.k8s.io/sig-storage/csi-resizer:v2.2.1`.
+         * @default `registry.k8s.io/sig-storage/csi-resizer:v2.2.1`
+         */
+        proxmoxCsiResizer?: Input<string> | undefined;
+        /**
+         * Accepted so that Cozystack's values can be pasted in. Nothing here runs kubectl.
+         * @default not set
+         */
+        kubectl?: Input<string> | undefined;
+      }
+    | undefined;
+  /**
+   * What is installed inside every tenant, unless the tenant turns it off.
+   * @default not set
+   */
+  addons?:
+    | {
+        /**
+         * Helm charts of your own by name.
+         * @default not set
+         */
+        custom?:
+          | Record<
+              string,
+              {
+                /**
+                 * Install it. By default true. It takes no Output, because it decides which resources there are.
+                 * @default true
+                 */
+                enabled?: boolean | undefined;
+                /**
+                 * Required. The chart's repository, as an `https://` or `oci://` address.
+                 * @default none, so it must be given
+                 */
+                repository?: Input<string> | undefined;
+                /**
+                 * The chart's name. By default the addon's.
+                 * @default the addon's
+                 */
+                chart?: Input<string> | undefined;
+                /**
+                 * Required. The chart's exact version.
+                 * @default none, so it must be given
+                 */
+                version?: Input<string> | undefined;
+                /**
+                 * The namespace inside the tenant, which is created. By default the addon's name.
+                 * @default the addon's name
+                 */
+                namespace?: Input<string> | undefined;
+                /**
+                 * Helm values. It may be a secret.
+                 * @default not set
+                 */
+                values?: Input<Record<string, unknown>> | undefined;
+                /**
+                 * A Secret in the tenant's namespace whose key values.yaml holds more values. Those of `values` win.
+                 * @default not set
+                 */
+                valuesSecret?: Input<string> | undefined;
+                /**
+                 * A Secret in the tenant's namespace with which Flux logs in to the repository.
+                 * @default not set
+                 */
+                repositorySecret?: Input<string> | undefined;
+                /**
+                 * The addons to install first, each by its key under `addons` or `addons.custom`. Cilium always is. It takes no
+                 * Output, because it decides the options with which resources are declared.
+                 * @default not set
+                 */
+                dependsOn?: string[] | undefined;
+                /**
+                 * The images that the chart runs, for `mirror-list`. It changes no object.
+                 * @default not set
+                 */
+                images?: Input<Input<string>[]> | undefined;
+              }
+            >
+          | undefined;
+      }
+    | undefined;
+  /**
+   * The rings, in the order in which `rollout` takes them. A tenant may then name no other. It takes no Output,
+   * because `plan`, `up` and `rollout` act on it before anything is created.
+   * @default not set
+   */
+  rings?: args.PlatformRingArgs[] | undefined;
+  /**
+   * When `up` and `rollout` may disturb tenants. It changes no object. It takes no Output, because `plan`, `up` and
+   * `rollout` act on it before anything is created.
+   * @default not set
+   */
+  maintenance?: args.PlatformMaintenanceArgs | undefined;
+  /**
+   * Spreads the tenants of a fleet over many stacks, which are called shards. It changes no object. It takes no
+   * Output, because it decides which stack holds a tenant.
+   * @default {}
+   */
+  shards?: args.PlatformShardsArgs | undefined;
+  /**
+   * How long an update waits for each of these things. It takes no Output, because it decides the options with which
+   * resources are declared.
+   * @default {}
+   */
+  timeouts?: args.PlatformTimeoutsArgs | undefined;
+};
+
+/** The keys of `PoolArgs`, with an Output allowed wherever one can be taken. */
+export type PoolInputs = {
+  /**
+   * The autoscaler's lower bound.
+   * @default 0
+   */
+  minReplicas?: Input<number> | undefined;
+  /**
+   * The autoscaler's upper bound.
+   * @default 10
+   */
+  maxReplicas?: Input<number> | undefined;
+  /**
+   * The kubelet's minor or patch. By default the cluster's. It takes no Output, because the names of the workers'
+   * templates are a hash of it.
+   * @default the cluster's
+   */
+  version?: string | undefined;
+  /**
+   * It must be the cluster's, which is the default. It takes no Output, because the names of the workers' templates
+   * are a hash of it.
+   * @default the cluster's
+   */
+  substrate?: "kubevirt" | "proxmox" | undefined;
+  /**
+   * With `substrate: proxmox`: the VM template and the network. It takes no Output, because the names of the workers'
+   * templates are a hash of it.
+   * @default not set
+   */
+  proxmox?: args.PoolProxmoxArgs | undefined;
+  /**
+   * The KubeVirt instance type. By default u1.medium. It takes no Output, because the names of the workers' templates
+   * are a hash of it.
+   * @default u1.medium
+   */
+  instanceType?: string | undefined;
+  /**
+   * With both keys, sizes the VM in place of `instanceType`. It takes no Output, because the names of the workers'
+   * templates are a hash of it.
+   * @default {}
+   */
+  resources?: args.PoolResourcesArgs | undefined;
+  /**
+   * The CPU limit of the pod that runs the VM. It takes no Output, because the names of the workers' templates are a
+   * hash of it.
+   * @default not set
+   */
+  podCpuLimit?: string | number | undefined;
+  /**
+   * The CPU request of the pod that runs the VM. It takes no Output, because the names of the workers' templates are
+   * a hash of it.
+   * @default not set
+   */
+  podCpuRequest?: string | number | undefined;
+  /**
+   * The size of the boot disk. It takes no Output, because the names of the workers' templates are a hash of it.
+   * @default "20Gi"
+   */
+  diskSize?: string | number | undefined;
+  /**
+   * The boot disk's StorageClass. By default the cluster's. It takes no Output, because the names of the workers'
+   * templates are a hash of it.
+   * @default the cluster's
+   */
+  storageClass?: string | undefined;
+  /**
+   * Where the boot disk comes from. By default what was stamped on the pool. It takes no Output, because the names of
+   * the workers' templates are a hash of it.
+   * @default what was stamped on the pool
+   */
+  osImage?: args.PoolOsImageArgs | undefined;
+  /**
+   * Another name for `osImage`. It takes no Output, because the names of the workers' templates are a hash of it.
+   * @default not set
+   */
+  image?: args.PoolOsImageArgs | undefined;
+  /**
+   * Where the VMs run. It takes no Output, because the names of the workers' templates are a hash of it.
+   * @default {}
+   */
+  placement?: args.PoolPlacementArgs | undefined;
+  /**
+   * In place of the cluster's, key by key. It takes no Output, because the names of the workers' templates are a hash
+   * of it.
+   * @default {}
+   */
+  talos?: args.TalosArgs | undefined;
+  /**
+   * Each gives a node-role.kubernetes.io label. It takes no Output, because the names of the workers' templates are a
+   * hash of it.
+   * @default []
+   */
+  roles?: string[] | undefined;
+  /**
+   * Labels of the Nodes. Those in the domains that Cluster API copies replace no worker. It takes no Output, because
+   * the names of the workers' templates are a hash of it.
+   * @default {}
+   */
+  labels?: Record<string, string> | undefined;
+  /**
+   * Taints that each Node registers with. It takes no Output, because the names of the workers' templates are a hash
+   * of it.
+   * @default []
+   */
+  taints?: args.PoolTaintArgs[] | undefined;
+  /**
+   * Kernel parameters, such as `vm.max_map_count`. It takes no Output, because the names of the workers' templates
+   * are a hash of it.
+   * @default {}
+   */
+  sysctls?: Record<string, string | number> | undefined;
+  /**
+   * Blank disks beside the boot disk. Each goes with its worker. It takes no Output, because the names of the
+   * workers' templates are a hash of it.
+   * @default []
+   */
+  disks?: args.PoolDiskArgs[] | undefined;
+  /**
+   * Networks beside the first, in the order of eth1, eth2 and so on. It takes no Output, because the names of the
+   * workers' templates are a hash of it.
+   * @default []
+   */
+  networks?: args.PoolNetworkArgs[] | undefined;
+  /**
+   * The GPUs passed to each worker. It takes no Output, because the names of the workers' templates are a hash of it.
+   * @default []
+   */
+  gpus?: args.PoolGpuArgs[] | undefined;
+  /**
+   * Modules to load, in order. By default NVIDIA's on a pool with its GPUs; `[]` loads none. It takes no Output,
+   * because the names of the workers' templates are a hash of it.
+   * @default NVIDIA's on a pool with its GPUs
+   */
+  kernelModules?: args.PoolKernelModuleArgs[] | undefined;
+  /**
+   * Log the serial console, the only view of a stalled boot. It takes no Output, because the names of the workers'
+   * templates are a hash of it.
+   * @default false
+   */
+  logSerialConsole?: boolean | undefined;
+  /**
+   * The kubelet's settings. Reservations default to 5% of the VM. It takes no Output, because the names of the
+   * workers' templates are a hash of it.
+   * @default {}
+   */
+  kubelet?: args.PoolKubeletArgs | undefined;
+  /**
+   * Extra workers during a roll. By default `maxReplicas`.
+   * @default `maxReplicas`
+   */
+  maxSurge?: Input<string | number> | undefined;
+  /**
+   * Workers that a roll may take away before their replacements are ready. By default 1.
+   * @default 1
+   */
+  maxUnavailable?: Input<string | number> | undefined;
+  /**
+   * How long a worker is drained. By default without limit.
+   * @default without limit
+   */
+  drainTimeout?: Input<string> | undefined;
+  /**
+   * In place of the cluster's.
+   * @default the cluster's
+   */
+  maxUnhealthy?: Input<string | number> | undefined;
+  /**
+   * In place of the cluster's.
+   * @default the cluster's
+   */
+  nodeStartupTimeout?: Input<string | number> | undefined;
+  /**
+   * In place of the cluster's.
+   * @default the cluster's
+   */
+  readyUnknownTimeout?: Input<string | number> | undefined;
+  /**
+   * In place of the cluster's.
+   * @default the cluster's
+   */
+  readyFalseTimeout?: Input<string | number> | undefined;
+  /**
+   * In place of the cluster's.
+   * @default the cluster's
+   */
+  maxNodeProvisionTime?: Input<string | number> | undefined;
+  /**
+   * Raise it to stamp today's `platform.workerDefaults`. It takes no Output, because resources are named after it.
+   * @default 1
+   */
+  defaultsGeneration?: number | undefined;
+  /**
+   * Stands in for the platform's defaults on a pool that comes from elsewhere. It takes no Output, because the names
+   * of the workers' templates are a hash of it.
+   * @default not set
+   */
+  stamp?: args.PoolStampArgs | undefined;
+  /**
+   * Templates made by something else. They stay in use until an edit changes the pool's fingerprint. It takes no
+   * Output, because the names of the workers' templates are a hash of it.
+   * @default not set
+   */
+  templateNames?: args.PoolTemplateNamesArgs | undefined;
+};
+
+/** The keys of `TenantArgs`, with an Output allowed wherever one can be taken. */
+export type TenantInputs = {
+  /** The name of the cluster's objects, verbatim. It takes no Output, because resources are named after it. */
+  name: string;
+  /** The management cluster's namespace that holds them. */
+  namespace: Input<string>;
+  /**
+   * Labels for the tenant's objects on the management cluster, by which `--selector` picks tenants.
+   * @default not set
+   */
+  labels?: Input<Record<string, Input<string>>> | undefined;
+  /**
+   * The Kubernetes minor, or an exact patch. It takes no Output, because the names of the workers' templates are a
+   * hash of it.
+   * @default "v1.35"
+   */
+  version?: string | undefined;
+  /**
+   * Kubernetes feature gates for the API server, controller manager, scheduler and kubelets. A tenant's join the
+   * platform's. A change replaces every worker. It takes no Output, because the names of the workers' templates are a
+   * hash of it.
+   * @default not set
+   */
+  featureGates?: Record<string, boolean> | undefined;
+  /**
+   * What runs the worker VMs. It cannot change. It takes no Output, because the names of the workers' templates are a
+   * hash of it.
+   * @default "kubevirt"
+   */
+  substrate?: "kubevirt" | "proxmox" | undefined;
+  /**
+   * With `substrate: proxmox`: the network, tokens and storage.
+   * @default not set
+   */
+  proxmox?:
+    | {
+        /**
+         * The workers' addresses. The provider has no DHCP mode. It takes no Output, because it decides which fields an
+         * object has, and those are checked before anything is created.
+         * @default {}
+         */
+        ipv4Config?: args.ClusterProxmoxIpv4ConfigArgs | undefined;
+        /**
+         * Required. The workers' DNS servers, as addresses. It takes no Output, because the names of the workers' templates
+         * are a hash of it.
+         * @default []
+         */
+        dnsServers?: string[] | undefined;
+        /**
+         * The hypervisor nodes that may run workers. By default all. It takes no Output, because the names of the workers'
+         * templates are a hash of it.
+         * @default []
+         */
+        allowedNodes?: string[] | undefined;
+        /**
+         * The two controllers accept any certificate from Proxmox.
+         * @default false
+         */
+        insecure?: Input<boolean> | undefined;
+        /**
+         * The cloud controller.
+         * @default {}
+         */
+        ccm?:
+          | {
+              /**
+               * Required. A Secret in the tenant's namespace with the keys url, token_id, token_secret and region.
+               * @default none, so it must be given
+               */
+              credentialsSecretName?: Input<string> | undefined;
+            }
+          | undefined;
+        /**
+         * The CSI driver.
+         * @default {}
+         */
+        csi?:
+          | {
+              /**
+               * Offer Proxmox volumes inside the tenant. It takes no Output, because it decides which resources there are.
+               * @default true
+               */
+              enabled?: boolean | undefined;
+              /**
+               * Required. A Secret in the tenant's namespace with the keys url, token_id, token_secret and region.
+               * @default none, so it must be given
+               */
+              credentialsSecretName?: Input<string> | undefined;
+              /**
+               * The default is the one that the cluster's `storageClass` names, else the first. It takes no Output, because it
+               * decides which resources there are.
+               * @default []
+               */
+              storageClasses?: args.ClusterProxmoxCsiStorageClassArgs[] | undefined;
+            }
+          | undefined;
+      }
+    | undefined;
+  /**
+   * The default class inside the tenant and for worker disks. By default replicated on `cozystack`. It cannot change.
+   * It takes no Output, because the names of the workers' templates are a hash of it.
+   * @default replicated on `cozystack`
+   */
+  storageClass?: string | undefined;
+  /**
+   * Ranges inside the tenant. They must avoid the management cluster's, and cannot change. It takes no Output,
+   * because the names of the workers' templates are a hash of it.
+   * @default {}
+   */
+  network?: args.ClusterNetworkArgs | undefined;
+  /**
+   * Stop the workers, the control plane and the controllers. The tenant keeps its data and its secrets. It takes no
+   * Output, because it decides the options with which resources are declared.
+   * @default false
+   */
+  hibernated?: boolean | undefined;
+  /**
+   * Raise it to read the API address, the resolver and both CAs again. It takes no Output, because resources are
+   * named after it.
+   * @default 1
+   */
+  credentialsGeneration?: number | undefined;
+  /**
+   * Which tokens are in use. It takes no Output, because resources are named after it.
+   * @default {}
+   */
+  tokens?: args.ClusterTokensArgs | undefined;
+  /**
+   * The workers' operating system. It takes no Output, because the names of the workers' templates are a hash of it.
+   * @default {}
+   */
+  talos?: args.TalosArgs | undefined;
+  /**
+   * The proxy of the workers' own programs, and not of pods. A tenant's keys replace the platform's. It takes no
+   * Output, because the names of the workers' templates are a hash of it.
+   * @default not set
+   */
+  proxy?: args.ProxyArgs | undefined;
+  /**
+   * The workers' NTP servers. A tenant's replace the platform's, and both those of `airGap`. It takes no Output,
+   * because the names of the workers' templates are a hash of it.
+   * @default not set
+   */
+  timeServers?: string[] | undefined;
+  /**
+   * CA certificates that workers trust, as PEM or base64 of PEM. A tenant's replace the platform's. It takes no
+   * Output, because the names of the workers' templates are a hash of it.
+   * @default not set
+   */
+  trustedCAs?: string[] | undefined;
+  /**
+   * By registry or mirror host, the Secret with the workers' login. A tenant's replace the platform's by host. It
+   * takes no Output, because the names of the workers' templates are a hash of it.
+   * @default not set
+   */
+  registryCredentials?: Record<string, args.LoginSecretArgs> | undefined;
+  /**
+   * When workers are replaced for being unhealthy.
+   * @default {}
+   */
+  nodeHealthCheck?:
+    | {
+        /**
+         * Healing stops while more workers than this are unhealthy.
+         * @default "50%"
+         */
+        maxUnhealthy?: Input<string | number> | undefined;
+        /**
+         * How long a new worker may take to become a Node.
+         * @default "20m"
+         */
+        nodeStartupTimeout?: Input<string | number> | undefined;
+        /**
+         * How long a Node may stay silent before it is replaced.
+         * @default "5m"
+         */
+        readyUnknownTimeout?: Input<string | number> | undefined;
+        /**
+         * How long a Node may stay unready before it is replaced.
+         * @default "10m"
+         */
+        readyFalseTimeout?: Input<string | number> | undefined;
+      }
+    | undefined;
+  /**
+   * How long the autoscaler waits for a worker before it orders another.
+   * @default "30m"
+   */
+  maxNodeProvisionTime?: Input<string | number> | undefined;
+  /**
+   * The rules about settings that cannot work to switch off for this tenant. Each finding ends with its rule's name.
+   * It takes no Output, because it decides the options with which resources are declared.
+   * @default not set
+   */
+  ignoreRules?: string[] | undefined;
+  /**
+   * Refuse to delete the tenant. Lift it in a run of its own. It takes no Output, because it decides the options with
+   * which resources are declared.
+   * @default true
+   */
+  deletionProtection?: boolean | undefined;
+  /**
+   * When the tenant is deleted, delete its data volumes too. Otherwise they are listed and kept.
+   * @default false
+   */
+  deleteVolumes?: Input<boolean> | undefined;
+  /**
+   * The public name of the tenant's API. By default `<name>.<platform host>`.
+   * @default `<name>.<platform host>`
+   */
+  host?: Input<string> | undefined;
+  /**
+   * The hosted control plane.
+   * @default {}
+   */
+  controlPlane?:
+    | {
+        /**
+         * The number of control-plane pods.
+         * @default 2
+         */
+        replicas?: Input<number> | undefined;
+        /**
+         * The API server.
+         * @default {}
+         */
+        apiServer?:
+          | {
+              /**
+               * `<series>.<size>`: t1, c1, s1, u1 or m1, from nano to 4xlarge.
+               * @default "c1.medium"
+               */
+              resourcesPreset?:
+                | Input<
+                    | "t1.nano"
+                    | "t1.micro"
+                    | "t1.small"
+                    | "t1.medium"
+                    | "t1.large"
+                    | "t1.xlarge"
+                    | "t1.2xlarge"
+                    | "t1.4xlarge"
+                    | "c1.nano"
+                    | "c1.micro"
+                    | "c1.small"
+                    | "c1.medium"
+                    | "c1.large"
+                    | "c1.xlarge"
+                    | "c1.2xlarge"
+                    | "c1.4xlarge"
+                    | "s1.nano"
+                    | "s1.micro"
+                    | "s1.small"
+                    | "s1.medium"
+                    | "s1.large"
+                    | "s1.xlarge"
+                    | "s1.2xlarge"
+                    | "s1.4xlarge"
+                    | "u1.nano"
+                    | "u1.micro"
+                    | "u1.small"
+                    | "u1.medium"
+                    | "u1.large"
+                    | "u1.xlarge"
+                    | "u1.2xlarge"
+                    | "u1.4xlarge"
+                    | "m1.nano"
+                    | "m1.micro"
+                    | "m1.small"
+                    | "m1.medium"
+                    | "m1.large"
+                    | "m1.xlarge"
+                    | "m1.2xlarge"
+                    | "m1.4xlarge"
+                    | "nano"
+                    | "micro"
+                    | "small"
+                    | "medium"
+                    | "large"
+                    | "xlarge"
+                    | "2xlarge"
+                    | (string & {})
+                  >
+                | undefined;
+              /**
+               * Overrides the preset, one key at a time.
+               * @default {}
+               */
+              resources?:
+                | Input<{
+                    /**
+                     * The CPU limit.
+                     * @default the preset's
+                     */
+                    cpu?: Input<string | number> | undefined;
+                    /**
+                     * The memory limit.
+                     * @default the preset's
+                     */
+                    memory?: Input<string | number> | undefined;
+                    /**
+                     * The storage limit.
+                     * @default the preset's
+                     */
+                    "ephemeral-storage"?: Input<string | number> | undefined;
+                  }>
+                | undefined;
+              /**
+               * More flags, each as `--name=value`. It may be a secret.
+               * @default []
+               */
+              extraArgs?: Input<Input<string>[]> | undefined;
+              /**
+               * More volumes, each from a ConfigMap or a Secret.
+               * @default []
+               */
+              extraVolumes?:
+                | {
+                    /**
+                     * The name that mounts refer to. It takes no Output, because it decides which fields an object has, and those are
+                     * checked before anything is created.
+                     */
+                    name: string;
+                    /**
+                     * A ConfigMap in the tenant's namespace.
+                     * @default not set
+                     */
+                    configMap?:
+                      | {
+                          /** The ConfigMap's name. */
+                          name: Input<string>;
+                          /**
+                           * As in Kubernetes. It takes no Output, because it decides which fields an object has, and those are checked before
+                           * anything is created.
+                           * @default as in Kubernetes
+                           */
+                          items?: args.VolumeItemArgs[] | undefined;
+                          /**
+                           * As in Kubernetes. It takes no Output, because it decides which fields an object has, and those are checked before
+                           * anything is created.
+                           * @default as in Kubernetes
+                           */
+                          defaultMode?: number | undefined;
+                          /**
+                           * As in Kubernetes. It takes no Output, because it decides which fields an object has, and those are checked before
+                           * anything is created.
+                           * @default as in Kubernetes
+                           */
+                          optional?: boolean | undefined;
+                        }
+                      | undefined;
+                    /**
+                     * A Secret in the tenant's namespace, other than those that hold the keys of any tenant there.
+                     * @default not set
+                     */
+                    secret?:
+                      | {
+                          /** The Secret's name. */
+                          secretName: Input<string>;
+                          /**
+                           * As in Kubernetes. It takes no Output, because it decides which fields an object has, and those are checked before
+                           * anything is created.
+                           * @default as in Kubernetes
+                           */
+                          items?: args.VolumeItemArgs[] | undefined;
+                          /**
+                           * As in Kubernetes. It takes no Output, because it decides which fields an object has, and those are checked before
+                           * anything is created.
+                           * @default as in Kubernetes
+                           */
+                          defaultMode?: number | undefined;
+                          /**
+                           * As in Kubernetes. It takes no Output, because it decides which fields an object has, and those are checked before
+                           * anything is created.
+                           * @default as in Kubernetes
+                           */
+                          optional?: boolean | undefined;
+                        }
+                      | undefined;
+                    [key: string]: unknown;
+                  }[]
+                | undefined;
+              /**
+               * Where those volumes appear in the API server. It takes no Output, because it decides which fields an object has,
+               * and those are checked before anything is created.
+               * @default []
+               */
+              extraVolumeMounts?: args.ApiServerExtraVolumeMountArgs[] | undefined;
+            }
+          | undefined;
+        /**
+         * The controller manager.
+         * @default {}
+         */
+        controllerManager?:
+          | {
+              /**
+               * `<series>.<size>`: t1, c1, s1, u1 or m1, from nano to 4xlarge.
+               * @default "t1.micro"
+               */
+              resourcesPreset?:
+                | Input<
+                    | "t1.nano"
+                    | "t1.micro"
+                    | "t1.small"
+                    | "t1.medium"
+                    | "t1.large"
+                    | "t1.xlarge"
+                    | "t1.2xlarge"
+                    | "t1.4xlarge"
+                    | "c1.nano"
+                    | "c1.micro"
+                    | "c1.small"
+                    | "c1.medium"
+                    | "c1.large"
+                    | "c1.xlarge"
+                    | "c1.2xlarge"
+                    | "c1.4xlarge"
+                    | "s1.nano"
+                    | "s1.micro"
+                    | "s1.small"
+                    | "s1.medium"
+                    | "s1.large"
+                    | "s1.xlarge"
+                    | "s1.2xlarge"
+                    | "s1.4xlarge"
+                    | "u1.nano"
+                    | "u1.micro"
+                    | "u1.small"
+                    | "u1.medium"
+                    | "u1.large"
+                    | "u1.xlarge"
+                    | "u1.2xlarge"
+                    | "u1.4xlarge"
+                    | "m1.nano"
+                    | "m1.micro"
+                    | "m1.small"
+                    | "m1.medium"
+                    | "m1.large"
+                    | "m1.xlarge"
+                    | "m1.2xlarge"
+                    | "m1.4xlarge"
+                    | "nano"
+                    | "micro"
+                    | "small"
+                    | "medium"
+                    | "large"
+                    | "xlarge"
+                    | "2xlarge"
+                    | (string & {})
+                  >
+                | undefined;
+              /**
+               * Overrides the preset, one key at a time.
+               * @default {}
+               */
+              resources?:
+                | Input<{
+                    /**
+                     * The CPU limit.
+                     * @default the preset's
+                     */
+                    cpu?: Input<string | number> | undefined;
+                    /**
+                     * The memory limit.
+                     * @default the preset's
+                     */
+                    memory?: Input<string | number> | undefined;
+                    /**
+                     * The storage limit.
+                     * @default the preset's
+                     */
+                    "ephemeral-storage"?: Input<string | number> | undefined;
+                  }>
+                | undefined;
+              /**
+               * More flags, each as `--name=value`. A tenant's join the platform's, and win where both name a flag. It may be a
+               * secret.
+               * @default not set
+               */
+              extraArgs?: Input<Input<string>[]> | undefined;
+            }
+          | undefined;
+        /**
+         * The scheduler.
+         * @default {}
+         */
+        scheduler?:
+          | {
+              /**
+               * `<series>.<size>`: t1, c1, s1, u1 or m1, from nano to 4xlarge.
+               * @default "t1.micro"
+               */
+              resourcesPreset?:
+                | Input<
+                    | "t1.nano"
+                    | "t1.micro"
+                    | "t1.small"
+                    | "t1.medium"
+                    | "t1.large"
+                    | "t1.xlarge"
+                    | "t1.2xlarge"
+                    | "t1.4xlarge"
+                    | "c1.nano"
+                    | "c1.micro"
+                    | "c1.small"
+                    | "c1.medium"
+                    | "c1.large"
+                    | "c1.xlarge"
+                    | "c1.2xlarge"
+                    | "c1.4xlarge"
+                    | "s1.nano"
+                    | "s1.micro"
+                    | "s1.small"
+                    | "s1.medium"
+                    | "s1.large"
+                    | "s1.xlarge"
+                    | "s1.2xlarge"
+                    | "s1.4xlarge"
+                    | "u1.nano"
+                    | "u1.micro"
+                    | "u1.small"
+                    | "u1.medium"
+                    | "u1.large"
+                    | "u1.xlarge"
+                    | "u1.2xlarge"
+                    | "u1.4xlarge"
+                    | "m1.nano"
+                    | "m1.micro"
+                    | "m1.small"
+                    | "m1.medium"
+                    | "m1.large"
+                    | "m1.xlarge"
+                    | "m1.2xlarge"
+                    | "m1.4xlarge"
+                    | "nano"
+                    | "micro"
+                    | "small"
+                    | "medium"
+                    | "large"
+                    | "xlarge"
+                    | "2xlarge"
+                    | (string & {})
+                  >
+                | undefined;
+              /**
+               * Overrides the preset, one key at a time.
+               * @default {}
+               */
+              resources?:
+                | Input<{
+                    /**
+                     * The CPU limit.
+                     * @default the preset's
+                     */
+                    cpu?: Input<string | number> | undefined;
+                    /**
+                     * The memory limit.
+                     * @default the preset's
+                     */
+                    memory?: Input<string | number> | undefined;
+                    /**
+                     * The storage limit.
+                     * @default the preset's
+                     */
+                    "ephemeral-storage"?: Input<string | number> | undefined;
+                  }>
+                | undefined;
+              /**
+               * More flags, each as `--name=value`. A tenant's join the platform's, and win where both name a flag. It may be a
+               * secret.
+               * @default not set
+               */
+              extraArgs?: Input<Input<string>[]> | undefined;
+            }
+          | undefined;
+        /**
+         * The API server's route to kubelets, pods and webhooks.
+         * @default {}
+         */
+        konnectivity?:
+          | {
+              /**
+               * The container beside the API server.
+               * @default {}
+               */
+              server?:
+                | {
+                    /**
+                     * `<series>.<size>`: t1, c1, s1, u1 or m1, from nano to 4xlarge.
+                     * @default "t1.micro"
+                     */
+                    resourcesPreset?:
+                      | Input<
+                          | "t1.nano"
+                          | "t1.micro"
+                          | "t1.small"
+                          | "t1.medium"
+                          | "t1.large"
+                          | "t1.xlarge"
+                          | "t1.2xlarge"
+                          | "t1.4xlarge"
+                          | "c1.nano"
+                          | "c1.micro"
+                          | "c1.small"
+                          | "c1.medium"
+                          | "c1.large"
+                          | "c1.xlarge"
+                          | "c1.2xlarge"
+                          | "c1.4xlarge"
+                          | "s1.nano"
+                          | "s1.micro"
+                          | "s1.small"
+                          | "s1.medium"
+                          | "s1.large"
+                          | "s1.xlarge"
+                          | "s1.2xlarge"
+                          | "s1.4xlarge"
+                          | "u1.nano"
+                          | "u1.micro"
+                          | "u1.small"
+                          | "u1.medium"
+                          | "u1.large"
+                          | "u1.xlarge"
+                          | "u1.2xlarge"
+                          | "u1.4xlarge"
+                          | "m1.nano"
+                          | "m1.micro"
+                          | "m1.small"
+                          | "m1.medium"
+                          | "m1.large"
+                          | "m1.xlarge"
+                          | "m1.2xlarge"
+                          | "m1.4xlarge"
+                          | "nano"
+                          | "micro"
+                          | "small"
+                          | "medium"
+                          | "large"
+                          | "xlarge"
+                          | "2xlarge"
+                          | (string & {})
+                        >
+                      | undefined;
+                    /**
+                     * Overrides the preset, one key at a time.
+                     * @default {}
+                     */
+                    resources?:
+                      | Input<{
+                          /**
+                           * The CPU limit.
+                           * @default the preset's
+                           */
+                          cpu?: Input<string | number> | undefined;
+                          /**
+                           * The memory limit.
+                           * @default the preset's
+                           */
+                          memory?: Input<string | number> | undefined;
+                          /**
+                           * The storage limit.
+                           * @default the preset's
+                           */
+                          "ephemeral-storage"?: Input<string | number> | undefined;
+                        }>
+                      | undefined;
+                  }
+                | undefined;
+            }
+          | undefined;
+        /**
+         * Where on the management cluster the control plane's pods run. Each key replaces the platform's.
+         * @default not set
+         */
+        placement?:
+          | {
+              /**
+               * Labels that a node of the management cluster must have.
+               * @default not set
+               */
+              nodeSelector?: Input<Record<string, Input<string>>> | undefined;
+              /**
+               * Taints of those nodes that are tolerated, as on a pod.
+               * @default not set
+               */
+              tolerations?:
+                | {
+                    /**
+                     * The taint's key. Without one, `Exists` tolerates every taint.
+                     * @default not set
+                     */
+                    key?: Input<string> | undefined;
+                    /**
+                     * `Exists` tolerates any value. By default Equal. It takes no Output, because it decides which fields an object
+                     * has, and those are checked before anything is created.
+                     * @default Equal
+                     */
+                    operator?: "Equal" | "Exists" | undefined;
+                    /**
+                     * The taint's value.
+                     * @default not set
+                     */
+                    value?: Input<string> | undefined;
+                    /**
+                     * The taint's effect. By default every effect. It takes no Output, because it decides which fields an object has,
+                     * and those are checked before anything is created.
+                     * @default every effect
+                     */
+                    effect?: "NoSchedule" | "PreferNoSchedule" | "NoExecute" | undefined;
+                    /**
+                     * How long a NoExecute taint is tolerated. By default always. It takes no Output, because it decides which fields
+                     * an object has, and those are checked before anything is created.
+                     * @default always
+                     */
+                    tolerationSeconds?: number | undefined;
+                  }[]
+                | undefined;
+              /**
+               * Topology keys to spread over where there is room, such as `kubernetes.io/hostname`.
+               * @default not set
+               */
+              spread?: Input<Input<string>[]> | undefined;
+              /**
+               * Leave a pod pending rather than spread unevenly. By default false.
+               * @default false
+               */
+              spreadRequired?: Input<boolean> | undefined;
+              /**
+               * Limits how many of the pods a drain of the management cluster's nodes evicts.
+               * @default not set
+               */
+              disruptionBudget?:
+                | {
+                    /** How many pods, or what share, may be down at once. */
+                    maxUnavailable: Input<string | number>;
+                  }
+                | undefined;
+            }
+          | undefined;
+        /**
+         * The API server's audit log, which goes to its standard output. A tenant's replaces the platform's.
+         * @default not set
+         */
+        audit?:
+          | {
+              /**
+               * How much of each request is logged. Secrets, ConfigMaps and tokens never get more than Metadata.
+               * @default not set
+               */
+              level?: Input<"None" | "Metadata" | "Request" | "RequestResponse"> | undefined;
+              /**
+               * A whole `audit.k8s.io/v1` Policy, in place of `level`. It takes no Output, because it decides which fields an
+               * object has, and those are checked before anything is created.
+               * @default not set
+               */
+              policy?: Record<string, unknown> | undefined;
+            }
+          | undefined;
+        /**
+         * How the API is reached from outside. Each key replaces the platform's.
+         * @default not set
+         */
+        exposure?:
+          | {
+              /**
+               * What serves the API at the tenant's `host`. By default Ingress. It takes no Output, because it decides which
+               * resources there are.
+               * @default Ingress
+               */
+              type?: "Ingress" | "Gateway" | "LoadBalancer" | "None" | undefined;
+              /**
+               * For the type Gateway: a Gateway that passes TLS through on port 443.
+               * @default not set
+               */
+              gateway?:
+                | {
+                    /** The Gateway's name. */
+                    name: Input<string>;
+                    /**
+                     * Its namespace. By default the tenant's.
+                     * @default the tenant's
+                     */
+                    namespace?: Input<string> | undefined;
+                    /**
+                     * Its listener. By default each that fits.
+                     * @default each that fits
+                     */
+                    sectionName?: Input<string> | undefined;
+                  }
+                | undefined;
+              /**
+               * For the type LoadBalancer: the only addresses that may connect. By default any.
+               * @default any
+               */
+              sourceRanges?: Input<Input<string>[]> | undefined;
+              /**
+               * For the type LoadBalancer: annotations of its Service, such as one that picks an address.
+               * @default not set
+               */
+              serviceAnnotations?: Input<Record<string, Input<string>>> | undefined;
+              /**
+               * For the type LoadBalancer: open a port on every node, as some load balancers need. By default false.
+               * @default false
+               */
+              nodePorts?: Input<boolean> | undefined;
+              /**
+               * On Proxmox: the only addresses that may reach the workers' load balancer, which has the signer's port.
+               * @default not set
+               */
+              workerRanges?: Input<Input<string>[]> | undefined;
+              /**
+               * More names and addresses for the API's certificate. The names are served as `host` is. It takes no Output,
+               * because it decides which resources there are.
+               * @default not set
+               */
+              extraNames?: string[] | undefined;
+            }
+          | undefined;
+      }
+    | undefined;
+  /**
+   * Encrypts the tenant's Secrets in its DataStore, with a key that is made once and kept in state. It takes no
+   * Output, because it decides which resources there are.
+   * @default not set
+   */
+  encryption?: args.EncryptionArgs | undefined;
+  /**
+   * How people log in to the tenant.
+   * @default {}
+   */
+  oidc?:
+    | {
+        /**
+         * `System` uses the platform's Keycloak, and `CustomConfig` an issuer of your own. It takes no Output, because it
+         * decides which resources there are.
+         * @default "None"
+         */
+        mode?: "None" | "System" | "CustomConfig" | undefined;
+        /**
+         * Read only in mode `CustomConfig`.
+         * @default {}
+         */
+        customConfig?:
+          | {
+              /**
+               * An AuthenticationConfiguration, as YAML text. It may be a secret.
+               * @default not set
+               */
+              config?: Input<string> | undefined;
+              /**
+               * In place of `config`.
+               * @default {}
+               */
+              secretRef?:
+                | {
+                    /**
+                     * A Secret with the key config.yaml.
+                     * @default not set
+                     */
+                    name?: Input<string> | undefined;
+                  }
+                | undefined;
+            }
+          | undefined;
+        /**
+         * In mode `System`, give each user the claim `sub` as a UID. By default on, unless release 0.1.0 created the
+         * tenant. It takes no Output, because it decides which resources there are.
+         * @default on, unless release 0.1.0 created the tenant
+         */
+        mapUID?: boolean | undefined;
+        /**
+         * Who has access. In mode `None` nobody has. It may be a secret.
+         * @default []
+         */
+        users?:
+          | Input<
+              Input<{
+                /** The user's name, as the issuer's username claim gives it. It may be a secret. */
+                email: Input<string>;
+                /** `admin` for cluster-admin, or `view`. It may be a secret. */
+                role: Input<"admin" | "view">;
+              }>[]
+            >
+          | undefined;
+      }
+    | undefined;
+  /**
+   * Replacements for the platform's and the built-in images.
+   * @default {}
+   */
+  images?:
+    | {
+        /**
+         * In place of `ghcr.io/cozystack/cozystack/talos-csr-signer:v1.6.0`.
+         * @default `ghcr.io/cozystack/cozystack/talos-csr-signer:v1.6.0`
+         */
+        talosCsrSigner?: Input<string> | undefined;
+        /**
+         * In place of `docker.io/library/busybox:1.37.0`.
+         * @default `docker.io/library/busybox:1.37.0`
+         */
+        waitForKubeconfig?: Input<string> | undefined;
+        /**
+         * In place of `ghcr.io/cozystack/cozystack/cluster-autoscaler:v1.6.0`.
+         * @default `ghcr.io/cozystack/cozystack/cluster-autoscaler:v1.6.0`
+         */
+        clusterAutoscaler?: Input<string> | undefined;
+        /**
+         * In place of `ghcr.io/cozystack/cozystack/kubevirt-cloud-provider:v1.6.0`.
+         * @default `ghcr.io/cozystack/cozystack/kubevirt-cloud-provider:v1.6.0`
+         */
+        cloudController?: Input<string> | undefined;
+        /**
+         * In place of `ghcr.io/cozystack/cozystack/kubevirt-csi-driver:v1.6.0`.
+         * @default `ghcr.io/cozystack/cozystack/kubevirt-csi-driver:v1.6.0`
+         */
+        csiDriver?: Input<string> | undefined;
+        /**
+         * In place of `registry.k8s.io/sig-storage/csi-provisioner:v5.3.0`.
+         * @default `registry.k8s.io/sig-storage/csi-provisioner:v5.3.0`
+         */
+        csiProvisioner?: Input<string> | undefined;
+        /**
+         * In place of `registry.k8s.io/sig-storage/csi-attacher:v4.9.0`.
+         * @default `registry.k8s.io/sig-storage/csi-attacher:v4.9.0`
+         */
+        csiAttacher?: Input<string> | undefined;
+        /**
+         * In place of `registry.k8s.io/sig-storage/livenessprobe:v2.16.0`.
+         * @default `registry.k8s.io/sig-storage/livenessprobe:v2.16.0`
+         */
+        csiLivenessProbe?: Input<string> | undefined;
+        /**
+         * In place of `registry.k8s.io/sig-storage/csi-snapshotter:v8.3.0`.
+         * @default `registry.k8s.io/sig-storage/csi-snapshotter:v8.3.0`
+         */
+        csiSnapshotter?: Input<string> | undefined;
+        /**
+         * In place of `registry.k8s.io/sig-storage/snapshot-controller:v8.3.0`.
+         * @default `registry.k8s.io/sig-storage/snapshot-controller:v8.3.0`
+         */
+        snapshotController?: Input<string> | undefined;
+        /**
+         * In place of `registry.k8s.io/sig-storage/csi-resizer:v1.13.1`.
+         * @default `registry.k8s.io/sig-storage/csi-resizer:v1.13.1`
+         */
+        csiResizer?: Input<string> | undefined;
+        /**
+         * In place of `registry.k8s.io/sig-storage/csi-node-driver-registrar:v2.15.0`.
+         * @default `registry.k8s.io/sig-storage/csi-node-driver-registrar:v2.15.0`
+         */
+        csiNodeRegistrar?: Input<string> | undefined;
+        /**
+         * In place of `ghcr.io/sergelogvinov/proxmox-cloud-controller-manager:v0.13.1`.
+         * @default `ghcr.io/sergelogvinov/proxmox-cloud-controller-manager:v0.13.1`
+         */
+        proxmoxCloudController?: Input<string> | undefined;
+        /**
+         * In place of `ghcr.io/sergelogvinov/proxmox-csi-controller:v0.20.0`.
+         * @default `ghcr.io/sergelogvinov/proxmox-csi-controller:v0.20.0`
+         */
+        proxmoxCsiController?: Input<string> | undefined;
+        /**
+         * In place of `ghcr.io/sergelogvinov/proxmox-csi-node:v0.20.0`.
+         * @default `ghcr.io/sergelogvinov/proxmox-csi-node:v0.20.0`
+         */
+        proxmoxCsiNode?: Input<string> | undefined;
+        /**
+         * In place of `registry.k8s.io/sig-storage/csi-attacher:v4.12.0`.
+         * @default `registry.k8s.io/sig-storage/csi-attacher:v4.12.0`
+         */
+        proxmoxCsiAttacher?: Input<string> | undefined;
+        /**
+         * In place of `registry.k8s.io/sig-storage/csi-provisioner:v6.3.0`.
+         * @default `registry.k8s.io/sig-storage/csi-provisioner:v6.3.0`
+         */
+        proxmoxCsiProvisioner?: Input<string> | undefined;
+        /**
+         * In place of `registry.k8s.io/sig-storage/csi-resizer:v2.2.1`.
+         * @default `registry.k8s.io/sig-storage/csi-resizer:v2.2.1`
+         */
+        proxmoxCsiResizer?: Input<string> | undefined;
+        /**
+         * Accepted so that Cozystack's values can be pasted in. Nothing here runs kubectl.
+         * @default not set
+         */
+        kubectl?: Input<string> | undefined;
+      }
+    | undefined;
+  /**
+   * Present on a tenant that ran before this stack knew it. Its secrets are then read from the cluster. It takes no
+   * Output, because it decides the options with which resources are declared.
+   * @default not set
+   */
+  adopted?: args.TenantAdoptedArgs | undefined;
+  /**
+   * The pools by name. With none, there is one named md0 that has the role `ingress-nginx`.
+   * @default {}
+   */
+  nodeGroups?: Record<string, PoolInputs> | undefined;
+  /**
+   * What is installed inside the tenant.
+   * @default {}
+   */
+  addons?:
+    | {
+        /**
+         * The CNI. Always on.
+         * @default {}
+         */
+        cilium?:
+          | {
+              /**
+               * Helm values, merged over the computed ones. It may be a secret.
+               * @default {}
+               */
+              valuesOverride?: Input<Record<string, unknown>> | undefined;
+            }
+          | undefined;
+        /**
+         * The cluster's DNS. Always on.
+         * @default {}
+         */
+        coredns?:
+          | {
+              /**
+               * Helm values, merged over the computed ones. It may be a secret.
+               * @default {}
+               */
+              valuesOverride?: Input<Record<string, unknown>> | undefined;
+            }
+          | undefined;
+        /**
+         * The Gateway API's CRDs, served by Cilium.
+         * @default {}
+         */
+        gatewayAPI?:
+          | {
+              /**
+               * Install it. It takes no Output, because it decides which resources there are.
+               * @default false
+               */
+              enabled?: boolean | undefined;
+            }
+          | undefined;
+        /**
+         * cert-manager.
+         * @default {}
+         */
+        certManager?:
+          | {
+              /**
+               * Install it. It takes no Output, because it decides which resources there are.
+               * @default false
+               */
+              enabled?: boolean | undefined;
+              /**
+               * Helm values, merged over the computed ones. It may be a secret.
+               * @default {}
+               */
+              valuesOverride?: Input<Record<string, unknown>> | undefined;
+            }
+          | undefined;
+        /**
+         * ingress-nginx, on the pools that have the role `ingress-nginx`.
+         * @default {}
+         */
+        ingressNginx?:
+          | {
+              /**
+               * Install it. It takes no Output, because it decides which resources there are.
+               * @default false
+               */
+              enabled?: boolean | undefined;
+              /**
+               * Helm values, merged over the computed ones. It may be a secret.
+               * @default {}
+               */
+              valuesOverride?: Input<Record<string, unknown>> | undefined;
+              /**
+               * Through the management cluster's ingress, or through a load balancer of its own. It takes no Output, because it
+               * decides which resources there are.
+               * @default "Proxied"
+               */
+              exposeMethod?: "Proxied" | "LoadBalancer" | undefined;
+              /**
+               * Run it on every node, whatever the pools' roles. `adopt` sets this, as Cozystack runs it so. It takes no Output,
+               * because it decides which resources there are.
+               * @default false
+               */
+              onEveryNode?: boolean | undefined;
+              /**
+               * The hosts to forward when `Proxied`.
+               * @default []
+               */
+              hosts?: Input<Input<string>[]> | undefined;
+            }
+          | undefined;
+        /**
+         * Lets pods reach their own ingress hosts under the PROXY protocol. Needs `ingressNginx`.
+         * @default {}
+         */
+        ouroboros?:
+          | {
+              /**
+               * Install it. It takes no Output, because it decides which resources there are.
+               * @default false
+               */
+              enabled?: boolean | undefined;
+              /**
+               * Helm values, merged over the computed ones. It may be a secret.
+               * @default {}
+               */
+              valuesOverride?: Input<Record<string, unknown>> | undefined;
+            }
+          | undefined;
+        /**
+         * NVIDIA's GPU operator.
+         * @default {}
+         */
+        gpuOperator?:
+          | {
+              /**
+               * Install it. It takes no Output, because it decides which resources there are.
+               * @default false
+               */
+              enabled?: boolean | undefined;
+              /**
+               * Helm values, merged over the computed ones. It may be a secret.
+               * @default {}
+               */
+              valuesOverride?: Input<Record<string, unknown>> | undefined;
+            }
+          | undefined;
+        /**
+         * Shares one GPU between pods. Needs `gpuOperator`.
+         * @default {}
+         */
+        hami?:
+          | {
+              /**
+               * Install it. It takes no Output, because it decides which resources there are.
+               * @default false
+               */
+              enabled?: boolean | undefined;
+              /**
+               * Helm values, merged over the computed ones. It may be a secret.
+               * @default {}
+               */
+              valuesOverride?: Input<Record<string, unknown>> | undefined;
+            }
+          | undefined;
+        /**
+         * Backups.
+         * @default {}
+         */
+        velero?:
+          | {
+              /**
+               * Install it. It takes no Output, because it decides which resources there are.
+               * @default false
+               */
+              enabled?: boolean | undefined;
+              /**
+               * Helm values, merged over the computed ones. It may be a secret.
+               * @default {}
+               */
+              valuesOverride?: Input<Record<string, unknown>> | undefined;
+            }
+          | undefined;
+        /**
+         * A Flux of the tenant's own.
+         * @default {}
+         */
+        fluxcd?:
+          | {
+              /**
+               * Install it. It takes no Output, because it decides which resources there are.
+               * @default false
+               */
+              enabled?: boolean | undefined;
+              /**
+               * Helm values, merged over the computed ones. It may be a secret.
+               * @default {}
+               */
+              valuesOverride?: Input<Record<string, unknown>> | undefined;
+            }
+          | undefined;
+        /**
+         * Sends metrics and logs to the platform's monitoring stack.
+         * @default {}
+         */
+        monitoringAgents?:
+          | {
+              /**
+               * Install it. It takes no Output, because it decides which resources there are.
+               * @default false
+               */
+              enabled?: boolean | undefined;
+              /**
+               * Helm values, merged over the computed ones. It may be a secret.
+               * @default {}
+               */
+              valuesOverride?: Input<Record<string, unknown>> | undefined;
+            }
+          | undefined;
+        /**
+         * On together with `monitoringAgents`.
+         * @default {}
+         */
+        verticalPodAutoscaler?:
+          | {
+              /**
+               * Helm values, merged over the computed ones. It may be a secret.
+               * @default {}
+               */
+              valuesOverride?: Input<Record<string, unknown>> | undefined;
+            }
+          | undefined;
+        /**
+         * Helm charts of your own by name, merged key by key over the platform's.
+         * @default not set
+         */
+        custom?:
+          | Record<
+              string,
+              {
+                /**
+                 * Install it. By default true. It takes no Output, because it decides which resources there are.
+                 * @default true
+                 */
+                enabled?: boolean | undefined;
+                /**
+                 * Required. The chart's repository, as an `https://` or `oci://` address.
+                 * @default none, so it must be given
+                 */
+                repository?: Input<string> | undefined;
+                /**
+                 * The chart's name. By default the addon's.
+                 * @default the addon's
+                 */
+                chart?: Input<string> | undefined;
+                /**
+                 * Required. The chart's exact version.
+                 * @default none, so it must be given
+                 */
+                version?: Input<string> | undefined;
+                /**
+                 * The namespace inside the tenant, which is created. By default the addon's name.
+                 * @default the addon's name
+                 */
+                namespace?: Input<string> | undefined;
+                /**
+                 * Helm values. It may be a secret.
+                 * @default not set
+                 */
+                values?: Input<Record<string, unknown>> | undefined;
+                /**
+                 * A Secret in the tenant's namespace whose key values.yaml holds more values. Those of `values` win.
+                 * @default not set
+                 */
+                valuesSecret?: Input<string> | undefined;
+                /**
+                 * A Secret in the tenant's namespace with which Flux logs in to the repository.
+                 * @default not set
+                 */
+                repositorySecret?: Input<string> | undefined;
+                /**
+                 * The addons to install first, each by its key under `addons` or `addons.custom`. Cilium always is. It takes no
+                 * Output, because it decides the options with which resources are declared.
+                 * @default not set
+                 */
+                dependsOn?: string[] | undefined;
+                /**
+                 * The images that the chart runs, for `mirror-list`. It changes no object.
+                 * @default not set
+                 */
+                images?: Input<Input<string>[]> | undefined;
+              }
+            >
+          | undefined;
+      }
+    | undefined;
+  /**
+   * The ring with which `rollout` replaces its workers. It changes no object. It takes no Output, because `plan`,
+   * `up` and `rollout` act on it before anything is created.
+   * @default not set
+   */
+  ring?: string | undefined;
+  /**
+   * Have `rollout` skip this tenant. It changes no object. It takes no Output, because `plan`, `up` and `rollout` act
+   * on it before anything is created.
+   * @default false
+   */
+  paused?: boolean | undefined;
+  /**
+   * When `up` and `rollout` may disturb it. It changes no object. It takes no Output, because `plan`, `up` and
+   * `rollout` act on it before anything is created.
+   * @default not set
+   */
+  maintenance?: args.PlatformMaintenanceArgs | undefined;
+  /**
+   * The stack that holds this tenant, instead of the one that `platform.shards.count` gives. Run `move` after
+   * changing it. It takes no Output, because `plan`, `up` and `rollout` act on it before anything is created.
+   * @default not set
+   */
+  shard?: string | number | undefined;
+};

@@ -1,0 +1,25 @@
+/** What this run has declared on one management cluster. A delete hook asks it what else is going, and what stays. */
+import type { Cluster } from "../model/cluster/cluster";
+import type { Site } from "../runtime/connection";
+
+export interface DeclaredPool {
+  readonly maxReplicas: number;
+  /** Whether this run creates its MachineDeployment. */
+  isNew: boolean;
+}
+
+class Declared {
+  /** By `namespace/name`. */
+  readonly tenants = new Map<string, Cluster>();
+  /** Those of the tenants that `deployFleet` declares. */
+  readonly inFleet = new Set<string>();
+  /** By the `namespace/name` of the MachineDeployment. */
+  readonly pools = new Map<string, DeclaredPool>();
+}
+
+const bySite = new WeakMap<Site, Declared>();
+
+export function declaredOn(site: Site): Declared {
+  if (!bySite.has(site)) bySite.set(site, new Declared());
+  return bySite.get(site)!;
+}
