@@ -1,14 +1,16 @@
 /** Finds the public hosts that an object would make something reach. */
 import { withoutTrailingSlash } from "../components/base/checks/url";
-import { dig, digList, isData } from "../components/base/values/data";
-import type { Kind } from "../components/base/kubernetes/manifest";
+import type { TypeMeta } from "../components/base/kubernetes/kind";
 import { keys } from "../components/base/kubernetes/names";
+import { isData } from "../components/base/values/data";
+import { hostsInText } from "../components/model/platform/hosts-in-text";
+import { timeServersOf } from "../components/model/pool/config-facts";
 import { controlPlaneFields, controlPlaneKinds } from "./objects/control-plane";
 import { parseDocuments } from "./objects/documents";
 import { Field } from "./objects/field";
 import { bareHost, isPublic } from "./objects/hosts";
 import { parseImage } from "./objects/images";
-import { configSources, type ConfigSource } from "./objects/machine-config";
+import { type ConfigSource, configSources } from "./objects/machine-config";
 import { anyVersion, fromManifest, type KubeObject } from "./objects/object";
 
 export interface HostUse {
@@ -20,31 +22,24 @@ export interface HostUse {
 /** Where Kamaji takes its images from, and Talos the image that holds each pod's namespaces. */
 const kubernetesRegistry = "registry.k8s.io";
 
-const urlHost = /\b(?!unix:|file:)[a-z][a-z0-9+]{1,20}:\/\/(?:[^\s"'/?#]*@)?([a-z0-9][a-z0-9.-]*|\[[0-9a-f:]+\])/gi;
-/** An image outside an image field is told from a label or an API version by its tag or digest, or by its registry. */
-const taggedImage = /(?<![\w./:@-])([a-z0-9-]+(?:\.[a-z0-9-]+)+)(?::\d+)?\/[\w./-]+(?::[a-z0-9]|@sha256:)/g;
-const knownRegistry = /(?<![\w./:@-])((?:docker|ghcr|quay|gcr|nvcr|registry\.k8s)\.io|factory\.talos\.dev)\/\w/g;
-
 const imageKey = /^image$|[a-z]Image$|_IMAGE$/;
 const registryKey = /^(image)?(registry|repository)$|[a-z](Registry|Repository)$/i;
 /** Other unknown values, such as addresses and tokens, are judged when the update knows them. */
 const mustBeKnown = [imageKey, registryKey, /url$|^(spec|values|(init)?containers)$/i];
 
-/** These repeat what other fields or objects say, along with the names of mirrors. */
+/**
+ * Annotations that are skipped, because they repeat what other fields say and also name the registries that are
+ * mirrored.
+ */
 const records = new Set<unknown>([
   keys.builtFrom,
   keys.configFacts,
   "kubectl.kubernetes.io/last-applied-configuration",
 ]);
 
-function* hostsInText(text: string): Generator<string> {
-  for (const pattern of [urlHost, taggedImage, knownRegistry])
-    for (const match of text.matchAll(pattern)) yield match[1]!;
-}
-
 /** The host that a text has by the name of its field. An image that names none is on Docker Hub. */
 function hostByKey(text: string, key: string, parent: Field): string | undefined {
-  if (imageKey.test(key)) return parent.at("repository").raw ? undefined : parseImage(text)?.host;
+  if (imageKey.test(key)) return parent.atPath(["repository"]).raw ? undefined : parseImage(text)?.host;
   const host = registryKey.test(key) ? parseImage(`${withoutTrailingSlash(text)}/name`)?.host : undefined;
   const isImage = key === "repository" && imageKey.test(String(parent.path.at(-1)));
   return host && (isImage || text.startsWith(host)) ? host : undefined;
@@ -56,9 +51,9 @@ function* hostsUnder(root: Field, skip: (leaf: Field) => boolean = () => false):
     const key = String(leaf.path.at(-1));
     if (records.has(key) || skip(leaf)) continue;
     const text = mustBeKnown.some((pattern) => pattern.test(key)) ? leaf.value() : leaf.raw;
-    const parent = root.at(...leaf.path.slice(root.path.length, -1));
+    const parent = root.atPath(leaf.path.slice(root.path.length, -1));
     // Charts split an image over `registry`, `repository` and `image`, and only the first of them has the host.
-    if (typeof text !== "string" || (/^(repository|image)$/.test(key) && parent.at("registry").raw)) continue;
+    if (typeof text !== "string" || (/^(repository|image)$/.test(key) && parent.atPath(["registry"]).raw)) continue;
 
     const embedded = /^[[{]|\n/.test(text) ? parseDocuments(text)?.flat().filter(isData) : undefined;
     const inside = [...hostsUnder(new Field(embedded))].map(({ host }) => host);
@@ -70,25 +65,16 @@ function* hostsUnder(root: Field, skip: (leaf: Field) => boolean = () => false):
 
 function* controlPlaneDefaults(controlPlane: KubeObject): Generator<HostUse> {
   const { registry, addons } = controlPlaneFields(controlPlane);
-  const ifOn = (addon: string, ...fields: string[][]) =>
-    addons.at(addon).isSet ? fields.map((path) => addons.at(addon, ...path)) : [];
+  const [konnectivity, coreDNS, kubeProxy] = [addons.at("konnectivity"), addons.at("coreDNS"), addons.at("kubeProxy")];
   const fields = [
     registry,
-    ...ifOn("konnectivity", ["server", "image"], ["agent", "image"]),
-    ...ifOn("coreDNS", ["imageRepository"]),
-    ...ifOn("kubeProxy", ["imageRepository"]),
+    ...(konnectivity.isSet ? [konnectivity.at("server", "image"), konnectivity.at("agent", "image")] : []),
+    ...[coreDNS, kubeProxy].filter((addon) => addon.isSet).map((addon) => addon.at("imageRepository")),
   ];
   for (const field of fields) {
     if (field.text() || controlPlane.leavesAlone(field)) continue;
     yield { host: kubernetesRegistry, place: `the default of ${field.place}` };
   }
-}
-
-/** By default Talos starts no kubelet until a public server has told it the time. */
-function timeServers(documents: readonly unknown[], whole: boolean): unknown[] {
-  if (documents.some((document) => dig(document, "machine", "time", "disabled"))) return [];
-  const servers = documents.flatMap((document) => digList(document, "machine", "time", "servers"));
-  return servers.length === 0 && whole ? ["time.cloudflare.com"] : servers;
 }
 
 /** A worker never asks a registry whose mirror has `skipFallback`, so an image there is no use of that host. */
@@ -102,11 +88,12 @@ function* machineConfigHosts({ field, facts, documents, whole }: ConfigSource): 
   const others = hostsUnder(new Field(documents ?? Object.values(facts.mirrors)), ({ raw }) =>
     images.some((image) => image === raw),
   );
-  for (const host of [...pulled.filter((host) => !redirected(host)), ...[...others].map(({ host }) => host)]) {
+  const named = [...[...others].map(({ host }) => host), ...(facts.otherHosts ?? [])];
+  for (const host of [...pulled.filter((host) => !redirected(host)), ...named]) {
     yield { host, place: field.place };
   }
-  for (const host of documents ? timeServers(documents, whole) : []) {
-    yield { host: String(host), place: "machine.time.servers, or its default" };
+  for (const host of documents ? timeServersOf(documents, whole) : (facts.timeServers ?? [])) {
+    yield { host, place: "machine.time.servers, or its default" };
   }
   if (whole && !redirected(kubernetesRegistry)) {
     yield { host: kubernetesRegistry, place: "the pause image, for which no mirror has skipFallback" };
@@ -139,5 +126,5 @@ export function publicHostsOf(object: KubeObject, allowedHosts: readonly string[
  * The public hosts in a manifest's URLs and images, and in the defaults of the image fields that it leaves out.
  * @param allowedHosts Hosts that do not count, each perhaps starting with `*.`. Private names and addresses never do.
  */
-export const publicHosts = (manifest: Kind, allowedHosts: readonly string[] = []): HostUse[] =>
+export const publicHosts = (manifest: TypeMeta, allowedHosts: readonly string[] = []): HostUse[] =>
   publicHostsOf(fromManifest(manifest), allowedHosts);

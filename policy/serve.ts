@@ -1,9 +1,9 @@
 import { PolicyPack } from "@pulumi/policy";
-import type { PackName } from "./config";
+import { type PackName, packTitle } from "./config";
 import { packArguments } from "./pack";
 import { packs } from "./rules";
 
 /** Starts the server that the engine talks to. A process can serve one pack. */
 export function servePack(name: PackName): void {
-  new PolicyPack(`talos-fleet-${name}`, packArguments(packs[name]));
+  new PolicyPack(packTitle(name), packArguments(packs[name]));
 }

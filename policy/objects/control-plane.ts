@@ -1,3 +1,6 @@
+import type { Container, Volume, VolumeMount } from "kubernetes-types/core/v1";
+import type { KamajiAddons } from "../../components/base/kubernetes/groups/kamaji";
+import type { Named } from "../../components/base/kubernetes/kinds";
 import type { Field } from "./field";
 import { anyVersion, type KubeObject } from "./object";
 
@@ -7,16 +10,16 @@ export interface ControlPlaneFields {
   readonly version: Field;
   readonly replicas: Field;
   readonly registry: Field;
-  readonly addons: Field;
-  readonly volumes: Field;
-  readonly apiServerMounts: Field;
-  readonly containerLists: readonly Field[];
+  readonly addons: Field<KamajiAddons>;
+  readonly volumes: Field<readonly Volume[]>;
+  readonly apiServerMounts: Field<readonly VolumeMount[]>;
+  readonly containerLists: readonly Field<readonly Container[]>[];
 }
 
 /** Where a KamajiControlPlane of either version, or the TenantControlPlane that it stands for, keeps each setting. */
 export function controlPlaneFields(object: KubeObject): ControlPlaneFields {
-  const spec = object.at("spec");
   if (object.is(anyVersion.TenantControlPlane)) {
+    const spec = object.at("spec");
     const deployment = spec.at("controlPlane", "deployment");
     return {
       version: spec.at("kubernetes", "version"),
@@ -28,6 +31,7 @@ export function controlPlaneFields(object: KubeObject): ControlPlaneFields {
       containerLists: [deployment.at("additionalContainers"), deployment.at("additionalInitContainers")],
     };
   }
+  const spec = object.readAs<Named<"KamajiControlPlane">>().at("spec");
   return {
     version: spec.at("version"),
     replicas: spec.at("replicas"),

@@ -1,13 +1,13 @@
 import { show } from "../../components/base/checks/problems";
 import { parseImage } from "./images";
-import { configSources, imagesOf } from "./machine-config";
+import { configSources, type ConfigTemplate, imagesOf } from "./machine-config";
 import { anyVersion, type KubeObject } from "./object";
 import { type FoundFlavour, talosVolumeKinds, talosVolumeOf } from "./volumes";
 
 export const flavourKinds = [...talosVolumeKinds, anyVersion.TalosConfigTemplate];
 
 /** The flavours that a TalosConfigTemplate installs. */
-export function installerFlavours(template: KubeObject): FoundFlavour[] {
+export function installerFlavours(template: ConfigTemplate): FoundFlavour[] {
   return imagesOf(configSources(template), "installerImage").map((image) => {
     const { name = "", tag = "" } = parseImage(image) ?? {};
     return { schematicID: name, version: tag, origin: "installer image" };

@@ -1,6 +1,6 @@
 import type Big from "big.js";
-import { catalogSchema } from "../../components/model/catalog/schema";
 import { keys } from "../../components/base/kubernetes/names";
+import { catalogSchema } from "../../components/model/catalog/schema";
 import { parseJson } from "./documents";
 import { Undecidable } from "./field";
 import { anyVersion, type KubeObject } from "./object";
@@ -47,7 +47,7 @@ export function cloneOf(template: KubeObject, stack: Stack): Clone | undefined {
   const clone = { disk, id: `${namespace}/${name}` };
 
   const object = stack.find(anyVersion.DataVolume, namespace, name, template);
-  if (object?.at("spec").isSet) return { ...clone, golden: new GoldenInStack(object, object) };
+  if (object?.hasSpec) return { ...clone, golden: new GoldenInStack(object, object) };
   const { goldens = [], cloneCompatible = [] } = stack.catalog ?? {};
   const entry = goldens.find((golden) => golden.namespace === namespace && golden.name === name);
   const flavours = entry ? [{ ...entry.flavour, origin: "golden" }] : [];

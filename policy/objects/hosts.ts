@@ -11,7 +11,7 @@ const privateNames = [
   // A Service under any cluster domain.
   /^([^.]+\.){2,3}svc\./,
   // No top-level domain has a hyphen, so this is a namespace, as in `service.my-namespace`.
-  /\.(?!xn--)[^.]*-[^.]*$/,
+  /\.(?!xn--)[^.-]*-[^.]*$/,
 ];
 
 const privateRanges = ["private", "loopback", "linkLocal", "uniqueLocal", "carrierGradeNat", "unspecified"];

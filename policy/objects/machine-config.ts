@@ -1,6 +1,11 @@
-import { type ConfigFacts, configFacts, configFactsSchema } from "../../components/model/pool/config-facts";
-import { dig, digText, isData } from "../../components/base/values/data";
+import type {
+  JsonPatch,
+  TalosConfigSpec,
+  TalosConfigTemplate,
+} from "../../components/base/kubernetes/groups/bootstrap";
 import { keys } from "../../components/base/kubernetes/names";
+import { isData } from "../../components/base/values/data";
+import { configFacts, type ConfigFacts, configFactsSchema } from "../../components/model/pool/config-facts";
 import { parseDocuments, parseJson } from "./documents";
 import { type Field, Undecidable } from "./field";
 import type { KubeObject } from "./object";
@@ -15,9 +20,13 @@ export interface ConfigSource {
   readonly whole: boolean;
 }
 
-export const configSpec = (template: KubeObject): Field => template.at("spec", "template", "spec");
+export type ConfigTemplate = KubeObject<TalosConfigTemplate>;
 
-function annotated(field: Field): ConfigSource[] {
+export const configSpec = (template: ConfigTemplate): Field<TalosConfigSpec> => template.at("spec", "template", "spec");
+
+/** What the annotation says, if there is one. */
+export function statedFacts(template: ConfigTemplate): ConfigSource[] {
+  const field = template.annotation(keys.configFacts);
   const text = field.text();
   if (text === undefined) return [];
   const facts = configFactsSchema.safeParse(parseJson(text)).data;
@@ -46,12 +55,12 @@ function written(field: Field, whole: boolean): ConfigSource[] {
 }
 
 /** A JSON patch, as the piece of config that it writes. */
-function jsonPatch(field: Field): ConfigSource {
+function jsonPatch(field: Field<JsonPatch>): ConfigSource {
   for (const leaf of field.leaves()) leaf.value();
-  const steps = (digText(field.raw, "path") ?? "").split("/").slice(1);
+  const steps = (field.at("path").text() ?? "").split("/").slice(1);
   const piece = steps.reduceRight<unknown>(
     (value, step) => (/^(\d+|-)$/.test(step) ? [value] : { [step.replaceAll("~1", "/").replaceAll("~0", "~")]: value }),
-    dig(field.raw, "value"),
+    field.at("value").raw,
   );
   return fromDocuments(field, [piece], false);
 }
@@ -61,9 +70,9 @@ function jsonPatch(field: Field): ConfigSource {
  * It is empty for a Patch that only takes over a template.
  * @throws Undecidable if there is neither a readable text nor the annotation.
  */
-export function configSources(template: KubeObject): ConfigSource[] {
-  const stated = annotated(template.annotation(keys.configFacts));
-  if (template.leavesAlone(template.at("spec"))) return stated;
+export function configSources(template: ConfigTemplate): ConfigSource[] {
+  const stated = statedFacts(template);
+  if (template.leavesSpecAlone) return stated;
 
   const spec = configSpec(template);
   const data = spec.at("data");
@@ -74,15 +83,13 @@ export function configSources(template: KubeObject): ConfigSource[] {
     );
   }
   const readable = (field: Field) => stated.length === 0 || ![...field.leaves()].some((leaf) => leaf.isUnknown);
-  const patches = (key: string) => {
-    const list = spec.at(key);
-    return list.isUnknown && stated.length > 0 ? [] : list.items().filter(readable);
-  };
+  const patches = <List>(list: Field<List>) =>
+    list.isUnknown && stated.length > 0 ? [] : list.items().filter(readable);
   return [
     ...stated,
     ...(readable(data) ? written(data, true) : []),
-    ...patches("strategicPatches").flatMap((patch) => written(patch, false)),
-    ...patches("configPatches").map(jsonPatch),
+    ...patches(spec.at("strategicPatches")).flatMap((patch) => written(patch, false)),
+    ...patches(spec.at("configPatches")).map(jsonPatch),
   ];
 }
 

@@ -1,13 +1,13 @@
-import { clusterApis, kamajiApis } from "../../components/model/platform/cluster-api";
-import { type Data, digText } from "../../components/base/values/data";
-import { groupOf, kinds } from "../../components/values/kinds";
-import type { Kind } from "../../components/base/kubernetes/manifest";
+import { groupOf, type Kind, type ObjectOf, type TypeMeta } from "../../components/base/kubernetes/kind";
+import { knownKinds } from "../../components/base/kubernetes/kinds";
+import type { Metadata } from "../../components/base/kubernetes/manifest";
+import type { Data } from "../../components/base/values/data";
 import { Field } from "./field";
 
 /** Rules match a kind by its group and name, so each of these stands for all its API versions. */
-export const anyVersion = { ...kinds, ...clusterApis.v1beta2.kinds, KamajiControlPlane: kamajiApis.v1alpha2.kind };
+export const anyVersion: typeof knownKinds = knownKinds;
 
-export interface ObjectType extends Kind {
+export interface ObjectType extends TypeMeta {
   /** A Patch states only some fields, so one that it leaves out may be set by someone else. */
   readonly isPatch: boolean;
 }
@@ -18,34 +18,56 @@ export function parseType(token: string): ObjectType | undefined {
   return match ? { apiVersion: match[1]!, kind: match[2]!, isPatch: Boolean(match[3]) } : undefined;
 }
 
-export const isKind = (type: Kind, kind: Kind): boolean => type.kind === kind.kind && groupOf(type) === groupOf(kind);
+export const isKind = (type: TypeMeta, kind: Kind): boolean =>
+  type.kind === kind.kind && groupOf(type) === groupOf(kind);
 
 /** A Kubernetes object as a program declares it. */
-export class KubeObject extends Field {
+export class KubeObject<T = unknown> extends Field<T> {
   constructor(
     readonly type: ObjectType,
     data: Data,
     readonly urn?: string,
     readonly providerUrn?: string,
   ) {
-    const name = ["namespace", "name"].flatMap((key) => digText(data, "metadata", key) ?? []).join("/");
+    const metadata = new Field<{ metadata: Metadata }>(data).at("metadata");
+    const name = [metadata.at("namespace").raw, metadata.at("name").raw]
+      .filter((it) => typeof it === "string")
+      .join("/");
     super(data, `${type.kind} ${name || "without a known name"}`);
   }
 
-  is(kind: Kind): boolean {
+  is<K extends Kind>(kind: K): this is KubeObject<ObjectOf<K>> {
     return isKind(this.type, kind);
   }
 
+  /** Lets a rule read it with the fields of `Other`, whichever kind it is. */
+  readAs<Other>(): KubeObject<Other> {
+    return this as KubeObject as KubeObject<Other>;
+  }
+
+  get metadata(): Field<Metadata> {
+    return this.atPath(["metadata"]) as Field<Metadata>;
+  }
+
+  get hasSpec(): boolean {
+    return this.atPath(["spec"]).isSet;
+  }
+
+  /** Whether it is a Patch without a spec, which only takes over an object that something else made. */
+  get leavesSpecAlone(): boolean {
+    return this.type.isPatch && !this.hasSpec;
+  }
+
   get name(): string {
-    return this.at("metadata", "name").text() ?? "";
+    return this.metadata.at("name").text() ?? "";
   }
 
   get namespace(): string {
-    return this.at("metadata", "namespace").text() || "default";
+    return this.metadata.at("namespace").text() || "default";
   }
 
   annotation(key: string): Field {
-    return this.at("metadata", "annotations", key);
+    return this.metadata.at("annotations", key);
   }
 
   /** Whether a field is absent only because this is a Patch. */
@@ -54,5 +76,5 @@ export class KubeObject extends Field {
   }
 }
 
-export const fromManifest = (manifest: Kind): KubeObject =>
+export const fromManifest = (manifest: TypeMeta): KubeObject =>
   new KubeObject({ apiVersion: manifest.apiVersion, kind: manifest.kind, isPatch: false }, { ...manifest });

@@ -1,18 +1,23 @@
 /** A pool is a MachineDeployment and what it refers to. The fields read here are the same in v1beta1 and v1beta2. */
+import type { Kind } from "../../components/base/kubernetes/kind";
+import type { Named } from "../../components/base/kubernetes/kinds";
 import { withPrefix } from "../../components/base/values/version";
 import type { Field } from "./field";
 import { cloneOf } from "./goldens";
-import { configSources, type ConfigSource } from "./machine-config";
+import { configSources, type ConfigSource, type ConfigTemplate } from "./machine-config";
 import { anyVersion, type KubeObject } from "./object";
 import type { Stack } from "./stack";
 import { bootDiskOf, type FoundFlavour } from "./volumes";
 
+type MachineSpec = NonNullable<Named<"Machine">["spec"]>;
+type Reference = MachineSpec["infrastructureRef"];
+
 export class Pool {
-  readonly machineSpec: Field;
-  readonly references: Readonly<Record<"machine" | "config", Field>>;
+  readonly machineSpec: Field<MachineSpec>;
+  readonly references: Readonly<Record<"machine" | "config", Field<Reference>>>;
 
   constructor(
-    readonly deployment: KubeObject,
+    readonly deployment: KubeObject<Named<"MachineDeployment">>,
     private readonly stack: Stack,
   ) {
     this.machineSpec = deployment.at("spec", "template", "spec");
@@ -33,10 +38,10 @@ export class Pool {
   }
 
   /** What a reference of this pool or of its Cluster names. */
-  follow(reference: Field): KubeObject | undefined {
-    const [kind, name, namespace] = ["kind", "name", "namespace"].map((key) => reference.at(key).text());
+  follow(reference: Field<Reference>): KubeObject | undefined {
+    const [kind, name, namespace] = (["kind", "name", "namespace"] as const).map((key) => reference.at(key).text());
     if (!kind || !name) return undefined;
-    return this.stack.find({ kind }, namespace || this.deployment.namespace, name, this.deployment);
+    return this.stack.findNamed(kind, namespace || this.deployment.namespace, name, this.deployment);
   }
 
   get machineTemplate(): KubeObject | undefined {
@@ -44,7 +49,7 @@ export class Pool {
   }
 
   /** Absent for a pool that is not bootstrapped by Talos. */
-  get configTemplate(): KubeObject | undefined {
+  get configTemplate(): ConfigTemplate | undefined {
     const template = this.follow(this.references.config);
     return template?.is(anyVersion.TalosConfigTemplate) ? template : undefined;
   }
@@ -62,7 +67,7 @@ export class Pool {
 
   /** Absent if another stack owns it. */
   get controlPlane(): KubeObject | undefined {
-    const find = (kind: { kind: string }) =>
+    const find = <K extends Kind>(kind: K) =>
       this.stack.find(kind, this.deployment.namespace, this.clusterName, this.deployment);
     const reference = find(anyVersion.Cluster)?.at("spec", "controlPlaneRef");
     return reference?.isSet ? this.follow(reference) : find(anyVersion.KamajiControlPlane);

@@ -1,5 +1,5 @@
+import type { Kind, ObjectOf } from "../../components/base/kubernetes/kind";
 import type { Catalog } from "../../components/model/catalog/resolve";
-import type { Kind } from "../../components/base/kubernetes/manifest";
 import { Undecidable } from "./field";
 import type { KubeObject } from "./object";
 
@@ -18,20 +18,28 @@ export class Stack {
     }
   }
 
+  /** The same as `findNamed`, for a kind that the rule knows. */
+  find<K extends Kind>(
+    kind: K,
+    namespace: string,
+    name: string,
+    from: KubeObject,
+  ): KubeObject<ObjectOf<K>> | undefined {
+    return this.findNamed(kind.kind, namespace, name, from)?.readAs<ObjectOf<K>>();
+  }
+
   /**
    * The object that `from` refers to. Of several resources for it, one with a spec is preferred to a bare Patch, and
    * then one with the same provider, as a stack may hold the same names on two clusters.
    * @throws Undecidable if there is none, but one whose name is unknown may be it.
    */
-  find(kind: Pick<Kind, "kind">, namespace: string, name: string, from: KubeObject): KubeObject | undefined {
+  findNamed(kind: string, namespace: string, name: string, from: KubeObject): KubeObject | undefined {
     const rank = (object: KubeObject) =>
-      4 * Number(object.at("spec").isSet) +
-      2 * Number(object.providerUrn === from.providerUrn) +
-      Number(!object.type.isPatch);
-    const found = this.named.get(`${kind.kind} ${namespace}/${name}`)?.toSorted((a, b) => rank(b) - rank(a))[0];
-    if (found || !this.named.has(`${kind.kind} ${unknownIdentity}`)) return found;
+      4 * Number(object.hasSpec) + 2 * Number(object.providerUrn === from.providerUrn) + Number(!object.type.isPatch);
+    const found = this.named.get(`${kind} ${namespace}/${name}`)?.toSorted((a, b) => rank(b) - rank(a))[0];
+    if (found || !this.named.has(`${kind} ${unknownIdentity}`)) return found;
     throw new Undecidable(
-      `It refers to a ${kind.kind}, and the name of one is not known in this preview, so the rule cannot be judged. ` +
+      `It refers to a ${kind}, and the name of one is not known in this preview, so the rule cannot be judged. ` +
         "Give names and namespaces as plain values.",
     );
   }
@@ -40,6 +48,6 @@ export class Stack {
 const unknownIdentity = "?";
 
 function identityOf(object: KubeObject): string {
-  const known = ["namespace", "name"].every((key) => !object.at("metadata", key).isUnknown);
+  const known = !object.metadata.at("namespace").isUnknown && !object.metadata.at("name").isUnknown;
   return known ? `${object.namespace}/${object.name}` : unknownIdentity;
 }

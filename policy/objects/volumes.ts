@@ -1,8 +1,11 @@
 /** Goldens and boot disks, which are both DataVolumes: one an object, the other a template inside a VM's. */
 import type Big from "big.js";
-import { parseDiskImageUrl, parseGoldenName } from "../../components/model/talos/flavour";
-import { digText } from "../../components/base/values/data";
+import type { ClaimRequest, DataVolumeSource } from "../../components/base/kubernetes/groups/cdi";
+import type { KubevirtMachineTemplate } from "../../components/base/kubernetes/groups/infrastructure";
+import type { DataVolumeTemplate, Disk } from "../../components/base/kubernetes/groups/kubevirt";
 import { keys } from "../../components/base/kubernetes/names";
+import { digText } from "../../components/base/values/data";
+import { type Flavour, parseDiskImageUrl, parseGoldenName } from "../../components/model/talos/flavour";
 import { parseJson } from "./documents";
 import type { Field } from "./field";
 import { anyVersion, type KubeObject } from "./object";
@@ -15,9 +18,12 @@ export interface FoundFlavour {
   readonly origin: string;
 }
 
+/** What a DataVolume and the template of one have in common. */
+type VolumeFields = Partial<DataVolumeTemplate>;
+
 export class Volume {
   constructor(
-    readonly field: Field,
+    readonly field: Field<VolumeFields>,
     private readonly holder: KubeObject,
   ) {}
 
@@ -25,7 +31,7 @@ export class Volume {
     return this.field.at("metadata", "annotations", key);
   }
 
-  private get claim(): Field {
+  private get claim(): Field<ClaimRequest> {
     const pvc = this.field.at("spec", "pvc");
     return pvc.isSet ? pvc : this.field.at("spec", "storage");
   }
@@ -39,7 +45,7 @@ export class Volume {
     return this.claim.at("storageClassName").text() ?? "";
   }
 
-  get source(): Field {
+  get source(): Field<DataVolumeSource> {
     return this.field.at("spec", "source");
   }
 
@@ -63,11 +69,11 @@ export class Volume {
   get flavours(): FoundFlavour[] {
     const url = this.source.at("http", "url").text()?.split(/[?#]/)[0];
     const annotation = this.annotation(keys.flavour).text();
-    const stated = (key: string) => digText(parseJson(annotation!), key) ?? "";
+    const stated = (key: keyof Flavour) => digText(parseJson(annotation!), key) ?? "";
     const found = {
       "import URL": url && parseDiskImageUrl(url),
       [`annotation ${keys.flavour}`]: annotation && { schematicID: stated("schematicID"), version: stated("version") },
-      name: this.field === this.holder && parseGoldenName(this.holder.name),
+      name: this.field.raw === this.holder.raw && parseGoldenName(this.holder.name),
       "golden's name": this.cloned && parseGoldenName(this.cloned.name),
     };
     return Object.entries(found).flatMap(([origin, flavour]) =>
@@ -76,7 +82,8 @@ export class Volume {
   }
 }
 
-const vmSpec = (template: KubeObject) => template.at("spec", "template", "spec", "virtualMachineTemplate", "spec");
+const vmSpec = (template: KubeObject<KubevirtMachineTemplate>) =>
+  template.at("spec", "template", "spec").at("virtualMachineTemplate", "spec");
 
 /** Every DataVolume that an object is or would make. */
 export function volumesOf(object: KubeObject): Volume[] {
@@ -95,7 +102,7 @@ export function bootDiskOf(template: KubeObject): Volume | undefined {
   if (volumes.length < 2) return volumes[0];
 
   const vm = vmSpec(template).at("template", "spec");
-  const order = (disk: Field) => Number(disk.at("bootOrder").text() ?? Number.MAX_SAFE_INTEGER);
+  const order = (disk: Field<Disk>) => Number(disk.at("bootOrder").text() ?? Number.MAX_SAFE_INTEGER);
   const disks = vm.at("domain", "devices", "disks").items();
   const first = disks
     .toSorted((a, b) => order(a) - order(b))[0]
@@ -111,9 +118,9 @@ export function bootDiskOf(template: KubeObject): Volume | undefined {
 
 /** A DataVolume as a golden, if anything about it says that it holds Talos. */
 export function asGolden(object: KubeObject): Volume | undefined {
-  if (!object.is(anyVersion.DataVolume) || object.leavesAlone(object.at("spec"))) return undefined;
+  if (!object.is(anyVersion.DataVolume) || object.leavesSpecAlone) return undefined;
   const volume = new Volume(object, object);
-  return object.at("metadata", "labels", keys.golden).isSet || volume.flavours.length > 0 ? volume : undefined;
+  return object.metadata.at("labels", keys.golden).isSet || volume.flavours.length > 0 ? volume : undefined;
 }
 
 /** The golden that an object is, or the boot disk that it declares. */

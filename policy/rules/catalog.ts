@@ -1,7 +1,7 @@
-import { type Catalog, resolveCatalog } from "../../components/model/catalog/resolve";
-import { catalogSchema } from "../../components/model/catalog/schema";
 import type { Report } from "../../components/base/checks/problems";
 import { checkShape } from "../../components/base/checks/shape";
+import { type Catalog, resolveCatalog } from "../../components/model/catalog/resolve";
+import { catalogSchema } from "../../components/model/catalog/schema";
 import { resolvePlatform } from "../../components/model/platform/resolve";
 import { platformSchema } from "../../components/model/platform/schema";
 
@@ -10,8 +10,8 @@ const settings = catalogSchema.extend({
 });
 
 /**
- * The engine gives a rule only its own config. This one exists to receive the catalog, once, for all the others, and
- * its name makes the config read like a fleet file.
+ * The engine gives each rule only its own config. This rule exists to receive the catalog once for all the others. It
+ * is named `catalog` so that the policy config reads like a fleet file.
  */
 export const catalogRule = {
   name: "catalog",

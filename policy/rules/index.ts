@@ -23,6 +23,7 @@ import { allowedTalosVersions } from "./production/allowed-talos-versions";
 import { cloneRequired } from "./production/clone-required";
 import { controlPlaneReplicas } from "./production/control-plane-replicas";
 import { goldenNotDeprecated } from "./production/golden-not-deprecated";
+import { neighbourKeys } from "./production/neighbour-keys";
 import { poolCanHeal } from "./production/pool-can-heal";
 import { tlsVerified } from "./production/tls-verified";
 import type { Rule } from "./rule";
@@ -68,6 +69,7 @@ export const packs: Readonly<Record<PackName, Pack>> = {
       controlPlaneReplicas,
       tlsVerified,
       poolCanHeal,
+      neighbourKeys,
     ],
   },
 };

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { publicHosts } from "../../policy/air-gap";
 import { toYaml } from "../../components/base/kubernetes/manifest";
+import { publicHosts } from "../../policy/air-gap";
 import { config, configText, controlPlane, helmRelease, installer, kubelet } from "./support/hand-written";
 
 const hosts = (manifest, allowed?) => [...new Set(publicHosts(manifest, allowed).map(({ host }) => host))].sort();

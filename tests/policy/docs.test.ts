@@ -8,7 +8,7 @@ import { projectRoot } from "../support/shared-data";
 import { runPack } from "./support/engine";
 import { machine } from "./support/hand-written";
 
-const page = readFileSync(join(projectRoot, "docs", "policies.md"), "utf8");
+const page = readFileSync(join(projectRoot, "docs/reference/policies.md"), "utf8");
 const code = (text) => `\`${text}\``;
 const allRules = Object.values(packs).flatMap(({ rules }) => rules);
 
@@ -25,7 +25,7 @@ function tableUnder(heading) {
   );
 }
 
-describe("docs/policies.md", () => {
+describe("docs/reference/policies.md", () => {
   for (const [name, { level, rules }] of Object.entries(packs)) {
     it(`lists each rule of the ${name} pack, with its reason and whether it needs a preview`, () => {
       const rows = [{ ...catalogRule, scope: "stack" }, ...rules].map((rule) => [

@@ -54,7 +54,10 @@ const proxmoxTenant = (more = {}) => ({
 });
 
 describe("policy packs", () => {
-  const nodeGroups = { cloned: { storageClass: "fast" }, imported: { version: "v1.33", osImage: { factory: {} } } };
+  const nodeGroups = {
+    cloned: { storageClass: "fast", disks: [{ name: "data", size: "1Gi" }] },
+    imported: { version: "v1.33", osImage: { factory: {} } },
+  };
   const catalog = {
     storageClass: "slow",
     cloneCompatible: [["slow", "fast"]],

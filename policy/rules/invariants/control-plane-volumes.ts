@@ -1,5 +1,6 @@
 import * as z from "zod";
 import * as field from "../../../components/base/checks/fields";
+import { secretNames } from "../../../components/base/kubernetes/names";
 import { keySecretProblem, volumeSourceProblem } from "../../../components/model/control-plane/extras";
 import { controlPlaneFields, controlPlaneKinds } from "../../objects/control-plane";
 import { objectRule } from "../rule";
@@ -25,7 +26,10 @@ export const controlPlaneVolumes = objectRule({
       if (sources.length !== 1 || !allowedSources.includes(sources[0]!)) {
         yield volumeSourceProblem({ name, ...Object.fromEntries(sources.map((source) => [source, {}])) });
       }
-      if (mounted.includes(name)) yield keySecretProblem(controlPlane, volume.at("secret", "secretName").text());
+      const secret = volume.at("secret", "secretName").text();
+      // That key is the API server's own.
+      if (mounted.includes(name) && secret !== secretNames(controlPlane).atRest)
+        yield keySecretProblem(controlPlane, secret);
     }
   },
 });

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { minTalosDisk, talosDiskProblem } from "../../../components/model/catalog/rules";
 import * as field from "../../../components/base/checks/fields";
 import { amount, formatBytes } from "../../../components/base/values/quantity";
+import { minTalosDisk, talosDiskProblem } from "../../../components/model/catalog/rules";
 import { talosVolumeKinds, talosVolumeOf } from "../../objects/volumes";
 import { objectRule } from "../rule";
 

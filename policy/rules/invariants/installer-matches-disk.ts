@@ -14,7 +14,7 @@ export const installerMatchesDisk = stackRule({
   *judge(deployment, stack) {
     const pool = new Pool(deployment, stack);
     const { machineTemplate: machine, configTemplate: config } = pool;
-    if (!config || !machine?.is(anyVersion.KubevirtMachineTemplate) || machine.leavesAlone(machine.at("spec"))) return;
+    if (!config || !machine?.is(anyVersion.KubevirtMachineTemplate) || machine.leavesSpecAlone) return;
     const disk = pool.bootFlavour;
     for (const installer of installerFlavours(config)) {
       if (!disk) {

@@ -1,5 +1,5 @@
-import { talosWindowProblem } from "../../../components/model/platform/versions";
 import { parseVersion } from "../../../components/base/values/version";
+import { talosWindowProblem } from "../../../components/model/platform/versions";
 import { installerFlavours } from "../../objects/flavours";
 import { parseImage } from "../../objects/images";
 import { configSpec, imagesOf } from "../../objects/machine-config";
@@ -22,7 +22,7 @@ export const talosSupportsKubelet = stackRule({
     const run = versions([pool.bootFlavour, ...installerFlavours(config)].map((flavour) => flavour?.version));
     // This field names the config's format, which may be older than the Talos that reads it.
     const talos = run.length > 0 ? run : versions([configSpec(config).at("talosVersion").text()]);
-    if (talos.length === 0 && !config.leavesAlone(config.at("spec"))) {
+    if (talos.length === 0 && !config.leavesSpecAlone) {
       yield "Neither the boot disk nor the machine config gives a Talos version. Set machine.install.image.";
     }
     const tags = imagesOf(pool.configSources, "kubeletImage").map((image) => parseImage(image)?.tag);

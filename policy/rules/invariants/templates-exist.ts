@@ -14,7 +14,7 @@ export const templatesExist = stackRule({
     const pool = new Pool(deployment, stack);
     for (const reference of Object.values(pool.references)) {
       if (deployment.leavesAlone(reference) || pool.follow(reference)) continue;
-      const [kind, name] = ["kind", "name"].map((key) => reference.at(key).text());
+      const [kind, name] = (["kind", "name"] as const).map((key) => reference.at(key).text());
       yield kind && name
         ? `${reference.place} names the ${show(kind)} ${show(name)}, which this stack does not declare in that ` +
           "namespace. Correct the name or declare the template, as a Patch with no spec if something else made it."

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import * as field from "../../../components/base/checks/fields";
-import { maxSkew, skewProblem } from "../../../components/model/platform/versions";
 import { tenantId } from "../../../components/base/kubernetes/names";
+import { maxSkew, skewProblem } from "../../../components/model/platform/versions";
 import { controlPlaneFields } from "../../objects/control-plane";
 import { anyVersion } from "../../objects/object";
 import { Pool } from "../../objects/pool";

@@ -1,5 +1,5 @@
-import { schematicIdProblem } from "../../../components/model/talos/flavour";
 import { show } from "../../../components/base/checks/problems";
+import { schematicIdProblem } from "../../../components/model/talos/flavour";
 import { flavourKinds, flavoursIn } from "../../objects/flavours";
 import { objectRule } from "../rule";
 import { allowList, useOneOf } from "./allow-list";

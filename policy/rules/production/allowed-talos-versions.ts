@@ -1,6 +1,6 @@
-import { talosVersionProblem } from "../../../components/model/talos/flavour";
 import { show } from "../../../components/base/checks/problems";
 import { minorOf } from "../../../components/base/values/version";
+import { talosVersionProblem } from "../../../components/model/talos/flavour";
 import { flavourKinds, flavoursIn } from "../../objects/flavours";
 import { objectRule } from "../rule";
 import { allowList, useOneOf } from "./allow-list";

@@ -12,11 +12,11 @@ export const cloneRequired = objectRule({
   settings: noSettings,
   *judge(template) {
     const disk = bootDiskOf(template);
-    if (disk?.isClone || template.leavesAlone(template.at("spec"))) return;
+    if (disk?.isClone || template.leavesSpecAlone) return;
     const source = disk?.source.keys()[0];
     yield (
-      `The boot disk ${source ? `has the source ${show(source)}` : "is not a clone"}. Add its flavour to the ` +
-      "catalog and set the pool's osImage to {builtin: {}}, which replaces its workers."
+      `The boot disk ${source ? `has the source ${show(source)}` : "is not a clone"}. Add its Talos version and ` +
+      "schematicID to the catalog and set the pool's osImage to {builtin: {}}, which replaces its workers."
     );
   },
 });

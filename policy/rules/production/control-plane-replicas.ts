@@ -1,6 +1,7 @@
 import * as z from "zod";
 import * as field from "../../../components/base/checks/fields";
 import { show } from "../../../components/base/checks/problems";
+import { keys } from "../../../components/base/kubernetes/names";
 import { controlPlaneFields, controlPlaneKinds } from "../../objects/control-plane";
 import { objectRule } from "../rule";
 
@@ -14,6 +15,7 @@ export const controlPlaneReplicas = objectRule({
   *judge(controlPlane, { minReplicas }) {
     const { replicas } = controlPlaneFields(controlPlane);
     const count = replicas.value() ?? kamajiDefault;
+    if (count === 0 && controlPlane.annotation(keys.hibernated).isSet) return;
     if (controlPlane.leavesAlone(replicas) || Number(count) >= minReplicas) return;
     yield `${replicas.place} is ${replicas.isSet ? "" : "by default "}${show(count)}. Give at least ${minReplicas}.`;
   },

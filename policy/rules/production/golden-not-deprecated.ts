@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { goldenSchema } from "../../../components/model/catalog/schema";
 import * as field from "../../../components/base/checks/fields";
 import { show } from "../../../components/base/checks/problems";
 import { keys } from "../../../components/base/kubernetes/names";
+import { goldenSchema } from "../../../components/model/catalog/schema";
 import { cloneOf } from "../../objects/goldens";
 import { anyVersion } from "../../objects/object";
 import { talosVolumeKinds } from "../../objects/volumes";

@@ -1,14 +1,18 @@
+import type { LabelSelector, LabelSelectorRequirement } from "kubernetes-types/meta/v1";
 import * as z from "zod";
 import { show } from "../../../components/base/checks/problems";
+import type { Named } from "../../../components/base/kubernetes/kinds";
 import { keys } from "../../../components/base/kubernetes/names";
 import type { Field } from "../../objects/field";
 import { anyVersion, type KubeObject } from "../../objects/object";
 import { Pool } from "../../objects/pool";
 import { stackRule } from "../rule";
 
-function selects(selector: Field, label: (key: string) => string | undefined): boolean {
+type HealthCheck = KubeObject<Named<"MachineHealthCheck">>;
+
+function selects(selector: Field<LabelSelector>, label: (key: string) => string | undefined): boolean {
   const equal = selector.at("matchLabels");
-  const holds = (expression: Field) => {
+  const holds = (expression: Field<LabelSelectorRequirement>) => {
     const value = label(expression.at("key").text() ?? "");
     const operator = expression.at("operator").text();
     if (operator === "Exists" || operator === "DoesNotExist") return (value !== undefined) === (operator === "Exists");
@@ -20,7 +24,7 @@ function selects(selector: Field, label: (key: string) => string | undefined): b
   );
 }
 
-function watches(check: KubeObject, pool: Pool): boolean {
+function watches(check: HealthCheck, pool: Pool): boolean {
   const { deployment, clusterName } = pool;
   if (check.namespace !== deployment.namespace || check.at("spec", "clusterName").text() !== clusterName) return false;
   // Cluster API adds these two to every Machine.
@@ -28,22 +32,22 @@ function watches(check: KubeObject, pool: Pool): boolean {
     [keys.clusterName, clusterName],
     [keys.deploymentName, deployment.name],
   ]);
-  const labels = deployment.at("spec", "template", "metadata", "labels");
+  const labels = deployment.at("spec", "template", "metadata").at("labels");
   return selects(check.at("spec", "selector"), (key) => added.get(key) ?? labels.at(key).text());
 }
 
 /** Why a check would replace no worker of a pool of this size, in either API version. */
-function obstacle(check: KubeObject, size: number): string | undefined {
+function obstacle(check: HealthCheck, size: number): string | undefined {
   const trigger = check.at("spec", "remediation", "triggerIf");
-  const either = (old: string, current: string) => [check.at("spec", old), trigger.at(current)].find((f) => f.text());
+  const either = (...fields: Field[]) => fields.find((field) => field.text());
 
-  const range = either("unhealthyRange", "unhealthyInRange");
+  const range = either(check.at("spec", "unhealthyRange"), trigger.at("unhealthyInRange"));
   if (range) {
     const [least = 0, most = 0] = range.text()!.match(/\d+/g)?.map(Number) ?? [];
     if (most >= 1 && least <= size) return undefined;
     return `${range.place} of ${check.owner} is ${show(range.value())}. Start the range at 1`;
   }
-  const limit = either("maxUnhealthy", "unhealthyLessThanOrEqualTo");
+  const limit = either(check.at("spec", "maxUnhealthy"), trigger.at("unhealthyLessThanOrEqualTo"));
   const text = limit?.text() ?? "100%";
   const allowed = text.endsWith("%") ? Math.floor((parseInt(text, 10) * size) / 100) : Number(text);
   if (allowed >= 1) return undefined;
@@ -67,7 +71,9 @@ export const poolCanHeal = stackRule({
     const size = Math.max(1, bound(settings.size === "largest" ? keys.maxSize : keys.minSize));
 
     const pool = new Pool(deployment, stack);
-    const checks = stack.objects.filter((object) => object.is(anyVersion.MachineHealthCheck) && watches(object, pool));
+    const checks = stack.objects
+      .filter((object) => object.is(anyVersion.MachineHealthCheck))
+      .filter((check) => watches(check, pool));
     if (checks.length === 0) yield "No MachineHealthCheck in this stack selects its workers. Add one.";
     const obstacles = checks.map((check) => obstacle(check, size));
     if (!obstacles.every(Boolean)) return;

@@ -1,6 +1,5 @@
 import { show } from "../../../components/base/checks/problems";
-import { digList } from "../../../components/base/values/data";
-import type { Field } from "../../objects/field";
+import { allSubstrates } from "../../../components/model/substrate";
 import { configSources } from "../../objects/machine-config";
 import { anyVersion } from "../../objects/object";
 import { noSettings, objectRule } from "../rule";
@@ -8,12 +7,6 @@ import { noSettings, objectRule } from "../rule";
 const name = "insecure[-_]?skip[-_]?(tls[-_]?)?verify";
 const asKey = new RegExp(`^${name}$`, "i");
 const asFlag = new RegExp(`^--${name}(=true)?$`, "i");
-
-/** The Proxmox controllers' config is written when they start, by a script whose last argument is `insecure`. */
-function trustsAnyProxmox(container: Field): boolean {
-  const command = digList(container.raw, "command");
-  return command.at(-1) === "true" && command.some((part) => typeof part === "string" && part.includes("insecure: %s"));
-}
 
 export const tlsVerified = objectRule({
   name: "tls-verified",
@@ -26,11 +19,12 @@ export const tlsVerified = objectRule({
         yield `${leaf.place} turns off the check of a certificate. Remove it, and give the server's CA.`;
       }
     }
-    if (
-      object.is(anyVersion.Deployment) &&
-      object.at("spec", "template", "spec", "initContainers").items().some(trustsAnyProxmox)
-    ) {
-      yield "It accepts any certificate from Proxmox. Give Proxmox a trusted one, and remove proxmox.insecure.";
+    if (object.is(anyVersion.Deployment)) {
+      const containers = object.at("spec", "template", "spec").at("initContainers").items();
+      const commands = containers.map((container) => container.at("command").raw).filter((raw) => Array.isArray(raw));
+      for (const { insecureTls } of allSubstrates) {
+        if (commands.some((command) => insecureTls?.isSetBy(command))) yield insecureTls?.message;
+      }
     }
     if (!object.is(anyVersion.TalosConfigTemplate)) return;
     for (const host of configSources(object).flatMap(({ facts }) => facts.insecureHosts)) {

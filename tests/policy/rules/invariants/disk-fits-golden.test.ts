@@ -11,7 +11,7 @@ describe("policy disk-fits-golden", () => {
   });
 
   it("shows both sizes", () => {
-    fails([golden(), machine({ size: "6G" })], /6G is less than its golden's 6Gi.* at least 6Gi/);
+    fails([golden(), machine({ size: "6G" })], /6G is less than its golden's 6Gi.* at least 10Gi/);
     fails(machine(), /20Gi is less than its golden's 30Gi/, { catalog: { ...catalog, storage: "30Gi" } });
   });
 

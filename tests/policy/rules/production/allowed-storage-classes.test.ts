@@ -1,3 +1,4 @@
+import { only, poolFleet, render } from "../../../support/fleets";
 import { rule } from "../../support/engine";
 import { golden, machine, proxmoxMachine, tenant } from "../../support/hand-written";
 
@@ -16,5 +17,7 @@ describe("policy allowed-storage-classes", () => {
   it("refuses another class, or none", () => {
     fails(golden({ storageClass: "local" }), /"local" is not allowed. Use "replicated"/, settings);
     fails(machine({ storageClass: null }), /names no StorageClass/, settings);
+    const disks = [{ name: "data", size: "10Gi", storageClass: "local" }];
+    fails(only(render(poolFleet({ disks })), "KubevirtMachineTemplate"), /"local" is not allowed/, settings);
   });
 });

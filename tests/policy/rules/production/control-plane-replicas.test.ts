@@ -1,3 +1,5 @@
+import { deepMerge } from "../../../../components/base/values/data";
+import { fleetOf, only, render } from "../../../support/fleets";
 import { rule, takenOver } from "../../support/engine";
 import { controlPlane, tenantControlPlane } from "../../support/hand-written";
 
@@ -17,6 +19,13 @@ describe("policy control-plane-replicas", () => {
       ],
       [/spec.replicas is 1. Give at least 2/, /is 0/, /deployment.replicas is 1/],
     );
+  });
+
+  it("passes none on a hibernated control plane, but not one", () => {
+    const hibernated = (replicas) =>
+      deepMerge(only(render(fleetOf({ hibernated: true })), "KamajiControlPlane"), { spec: { replicas } });
+    passes([hibernated(0)]);
+    fails([hibernated(1)], /spec.replicas is 1/);
   });
 
   it("takes another limit", () => {

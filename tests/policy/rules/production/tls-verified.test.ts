@@ -23,8 +23,8 @@ describe("policy tls-verified", () => {
 
   it("finds the switch in any other object", () => {
     fails(helmRelease({ tls: { insecure_skip_verify: true }, args: ["--insecure-skip-tls-verify"] }), [
-      /spec.values.tls.insecure_skip_verify turns off/,
       /args\[0\]/,
+      /spec.values.tls.insecure_skip_verify turns off/,
     ]);
   });
 });
