@@ -1,10 +1,6 @@
 /** Turns a release's values into a tenant of a fleet. */
-import { ingressRole } from "../../components/model/addons/values";
 import { formatPath, type Path, Report } from "../../components/base/checks/problems";
 import { checkShape } from "../../components/base/checks/shape";
-import { fleetTenantSchema } from "../../components/fleet/schema";
-import type { OidcSettings } from "../../components/model/control-plane/oidc/schema";
-import type { Platform } from "../../components/model/platform/resolve";
 import { canonicalJson } from "../../components/base/values/canonical";
 import {
   type Data,
@@ -16,11 +12,16 @@ import {
   withoutUndefined,
 } from "../../components/base/values/data";
 import { minorOf } from "../../components/base/values/version";
+import { ingressRole } from "../../components/model/addons/values";
+import type { OidcSettings } from "../../components/model/control-plane/oidc/schema";
+import { isPlatformValue } from "../../components/model/fleet/pasted-release";
+import { fleetTenantSchema } from "../../components/model/fleet/schema";
+import type { Platform } from "../../components/model/platform/resolve";
 import { isEmpty } from "./differences";
-import type { Notes } from "../../cli/adopt/notes";
+import type { Notes } from "./notes";
 import type { Running } from "./running";
 
-/** A Cozystack tenant writes these values, so a key that only talos-fleet would act on must not come along. */
+/** The keys that Cozystack's chart reads. Tenants write the values, so no key that only talos-fleet acts on is copied. */
 const chartKeys = new Set([
   ...["version", "host", "storageClass", "talos", "controlPlane", "oidc", "images"],
   ...["nodeHealthCheck", "maxNodeProvisionTime", "nodeGroups", "addons"],
@@ -42,7 +43,7 @@ function dropUnknown(entry: Data, notes: Notes): void {
   ];
   for (const path of unknown) {
     if (dig(entry, ...path) === undefined) continue;
-    if (!isEmpty(dig(entry, ...path))) notes.notCarried.push(`The value ${formatPath(path)} has no meaning here.`);
+    if (!isEmpty(dig(entry, ...path))) notes.warning(`The value ${formatPath(path)} has no meaning here.`);
     remove(entry, path);
   }
 }
@@ -78,12 +79,12 @@ function poolsOf(values: Data): Data {
 
 /** What Cozystack sets per namespace, where the fleet's platform says something else. */
 function overrides(values: Data, { controlPlane, name }: Running, platform: Platform): Data {
-  const ingress = dig(controlPlane, "spec", "network", "ingress");
-  const host = digText(ingress, "hostname")?.replace(/:\d+$/, "");
+  const ingress = controlPlane?.spec?.network?.ingress;
+  const host = ingress?.hostname.replace(/:\d+$/, "");
   const live = {
-    dataStore: digText(controlPlane, "spec", "dataStoreName"),
+    dataStore: controlPlane?.spec?.dataStoreName,
     host: host?.startsWith(`${name}.`) ? host.slice(name.length + 1) : digText(values, "_namespace", "host"),
-    ingressClass: digText(ingress, "className") ?? "",
+    ingressClass: ingress?.className ?? "",
     monitoringNamespace: digText(values, "_namespace", "monitoring") ?? platform.monitoringNamespace,
   };
   const differing = Object.entries(live).filter(
@@ -98,19 +99,18 @@ function overrides(values: Data, { controlPlane, name }: Running, platform: Plat
 /** The live objects win over the values wherever a difference would upgrade, move or roll something. */
 export function tenantEntry(values: Data, running: Running, platform: Platform, notes: Notes): Data {
   for (const [key, value] of Object.entries(values)) {
-    const isPlatforms = key.startsWith("_") || ["global", "cozy-lib"].includes(key);
-    if (chartKeys.has(key) || isPlatforms || isEmpty(value)) continue;
-    notes.notCarried.push(`The value ${formatPath([key])} has no meaning here.`);
+    if (chartKeys.has(key) || isPlatformValue(key) || isEmpty(value)) continue;
+    notes.warning(`The value ${formatPath([key])} has no meaning here.`);
   }
-  const patch = digText(running.controlPlane, "spec", "version") ?? "";
-  const range = (name: string) => digText(running.cluster, "spec", "clusterNetwork", name, "cidrBlocks", 0);
+  const patch = running.controlPlane?.spec?.version ?? "";
+  const network = running.cluster?.spec?.clusterNetwork;
   const entry = withoutUndefined<Data>({
     name: running.name,
     namespace: running.namespace,
     version: patch,
     ...Object.fromEntries(Object.entries(values).filter(([key]) => chartKeys.has(key))),
     ...overrides(values, running, platform),
-    network: { pods: range("pods"), services: range("services") },
+    network: { pods: network?.pods?.cidrBlocks[0], services: network?.services?.cidrBlocks[0] },
     nodeGroups: poolsOf(values),
   });
   entry.version = platform.versions.get(minorOf(patch)) === patch ? minorOf(patch) : patch;

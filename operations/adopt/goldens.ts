@@ -1,33 +1,37 @@
 /** Brings the goldens that exist into the fleet's catalog, described so that none is imported again. */
-import { goldenEditProblem } from "../../components/model/catalog/change-rules";
-import { defaultFlavour, diskImageUrl, parseGoldenName } from "../../components/model/talos/flavour";
-import { goldenManifest } from "../../components/model/catalog/manifests";
-import { releaseOf } from "../../components/live/helm";
-import type { LiveCluster, LiveObject } from "../../components/live/cluster";
-import { disksOf, stackOf } from "../../components/live/objects";
-import { type Data, dig, digText, withoutUndefined } from "../../components/base/values/data";
-import { kinds } from "../../components/values/kinds";
+import { kinds } from "../../components/base/kubernetes/kinds";
+import type { Live } from "../../components/base/kubernetes/live-object";
 import { tenantId } from "../../components/base/kubernetes/names";
+import { type Data, dig, withoutUndefined } from "../../components/base/values/data";
+import type { LiveCluster } from "../../components/live/cluster";
+import { releaseOf } from "../../components/live/helm";
+import { stackOf } from "../../components/live/objects";
+import { goldenEditProblem } from "../../components/model/catalog/change-rules";
+import { goldenManifest } from "../../components/model/catalog/manifests";
+import { disksOf } from "../../components/model/substrate";
+import { defaultFlavour, diskImageUrl, parseGoldenName } from "../../components/model/talos/flavour";
 import type { Draft } from "../change/draft";
-import type { Notes } from "../../cli/adopt/notes";
+import type { Notes } from "./notes";
 import { keeperOf, readRelease, type Release } from "./release";
 import type { Running } from "./running";
 
+type Volume = Live<typeof kinds.DataVolume>;
+
 export interface GoldenHandover {
   /** Helm's goldens that the stack manages from now on. */
-  readonly goldens: readonly LiveObject[];
+  readonly goldens: readonly Volume[];
   /** The releases that hold nothing else, and that nothing would create again. */
   readonly releases: readonly Release[];
 }
 
-/** Undefined if no catalog entry gives this URL. */
-function factoryOf(golden: LiveObject): string | undefined {
-  const url = digText(golden, "spec", "source", "http", "url") ?? "";
+/** The Image Factory that the golden came from. Undefined if no catalog entry could produce the golden's URL. */
+function factoryOf(golden: Volume): string | undefined {
+  const url = golden.spec?.source?.http?.url ?? "";
   const factory = url.slice(0, url.lastIndexOf("/image/"));
   return diskImageUrl(factory, parseGoldenName(golden.metadata.name)!) === url ? factory : undefined;
 }
 
-function entryOf(golden: LiveObject): Data {
+function entryOf(golden: Volume): Data {
   const { schematicID, version, arch, revision } = parseGoldenName(golden.metadata.name)!;
   return withoutUndefined({
     schematicID,
@@ -35,8 +39,8 @@ function entryOf(golden: LiveObject): Data {
     arch: arch === defaultFlavour.arch ? undefined : arch,
     revision: revision > 1 ? revision : undefined,
     imageFactoryURL: factoryOf(golden),
-    storage: dig(golden, "spec", "storage", "resources", "requests", "storage"),
-    storageClass: digText(golden, "spec", "storage", "storageClassName") ?? "",
+    storage: golden.spec?.storage?.resources?.requests?.storage,
+    storageClass: golden.spec?.storage?.storageClassName ?? "",
   });
 }
 
@@ -45,7 +49,7 @@ const clonedBy = ({ pools }: Running) =>
     .flatMap(({ machineTemplate }) => (machineTemplate ? disksOf(machineTemplate) : []))
     .map(({ source }) => source?.name);
 
-async function releasesToEnd(live: LiveCluster, taken: LiveObject[], all: LiveObject[], notes: Notes) {
+async function releasesToEnd(live: LiveCluster, taken: Volume[], all: Volume[], notes: Notes) {
   const releases: Release[] = [];
   for (const [id, ref] of new Map(taken.map((golden) => [tenantId(releaseOf(golden)!), releaseOf(golden)!]))) {
     const release = await readRelease(live, ref);
@@ -67,7 +71,8 @@ async function releasesToEnd(live: LiveCluster, taken: LiveObject[], all: LiveOb
 
 /**
  * @param owner This stack, as the owner annotation names it.
- * @param take False only describes the goldens that the tenants clone, if the fleet has no catalog yet.
+ * @param take Whether the stack takes over Helm's goldens. If not, a new catalog is unmanaged, and lists those that the
+ * tenants clone.
  */
 export async function settleCatalog(
   live: LiveCluster,
@@ -81,7 +86,7 @@ export async function settleCatalog(
   const all = (await live.list(kinds.DataVolume, namespace)).filter(({ metadata }) => parseGoldenName(metadata.name));
   const cloned = new Set(tenants.flatMap(clonedBy));
   const needed = all.filter(({ metadata }) => cloned.has(metadata.name));
-  const ownable = (golden: LiveObject) =>
+  const ownable = (golden: Volume) =>
     stackOf(golden) ? stackOf(golden) === owner : Boolean(releaseOf(golden) && factoryOf(golden));
   const managed = catalog?.managed ?? (take && needed.every(ownable));
   const taken = managed && take ? all.filter((golden) => releaseOf(golden) && ownable(golden)) : [];
@@ -89,7 +94,7 @@ export async function settleCatalog(
   const listed = new Set(catalog?.goldens.map(({ name }) => name));
   const missing = [...new Set([...needed, ...taken])].filter(({ metadata }) => !listed.has(metadata.name));
   for (const { metadata } of missing.filter((golden) => managed && !ownable(golden))) {
-    notes.problems.push(
+    notes.error(
       `Workers clone the golden ${metadata.name}, which this stack's catalog cannot manage: it is another stack's, or ` +
         "not Helm's. Adopt the tenant into a stack whose catalog has managed: false.",
     );
@@ -109,7 +114,7 @@ export async function settleCatalog(
   for (const golden of settled?.managed ? settled.goldens : []) {
     const found = all.find(({ metadata }) => metadata.name === golden.name);
     const problem = found && goldenEditProblem(golden, found, goldenManifest(golden, settled!, platform));
-    if (problem) notes.problems.push(problem);
+    if (problem) notes.error(problem);
   }
   for (const { metadata } of taken)
     notes.changes.push(`The stack takes over the golden ${metadata.name}, with no new import.`);

@@ -1,15 +1,16 @@
 /** Sorts a release's objects into those that the stack takes, those that go, and those that stay as they are. */
 import { show } from "../../components/base/checks/problems";
+import type { Kind } from "../../components/base/kubernetes/kind";
+import { kinds, knownKinds } from "../../components/base/kubernetes/kinds";
+import { isKind, type LiveObject } from "../../components/base/kubernetes/live-object";
+import type { Manifest } from "../../components/base/kubernetes/manifest";
+import { keys, tenantId } from "../../components/base/kubernetes/names";
+import type { LiveCluster } from "../../components/live/cluster";
 import { releaseOf } from "../../components/live/helm";
-import type { LiveCluster, LiveObject } from "../../components/live/cluster";
-import { stackOf, templatesOf, titleOf } from "../../components/live/objects";
+import { atVersion, stackOf, templatesOf, titleOf } from "../../components/live/objects";
+import { substrateOf } from "../../components/model/substrate";
 import { tenantManifests } from "../../components/model/tenant/manifests";
 import type { Tenant } from "../../components/model/tenant/resolve";
-import { dig, digList, digText } from "../../components/base/values/data";
-import { kinds } from "../../components/values/kinds";
-import type { Kind, Manifest } from "../../components/base/kubernetes/manifest";
-import { keys, tenantId } from "../../components/base/kubernetes/names";
-import { kubeadmTemplate } from "./running";
 
 export interface Leftovers {
   readonly taken: readonly { readonly object: LiveObject; readonly wanted?: Manifest }[];
@@ -18,15 +19,27 @@ export interface Leftovers {
   readonly kept: readonly { readonly object: LiveObject; readonly why: string }[];
 }
 
-const job = { apiVersion: "batch/v1", kind: "Job" };
-const networkPolicy = { apiVersion: "cilium.io/v2", kind: "CiliumNetworkPolicy" };
 const clusterWide = [kinds.ClusterRole, kinds.ClusterRoleBinding];
-const disposable = [job, networkPolicy, kinds.ServiceAccount, kinds.Role, kinds.RoleBinding, ...clusterWide];
-const optional = [kubeadmTemplate, kinds.Service, kinds.Ingress, kinds.KeycloakClient, kinds.KeycloakClientScope];
+const disposable = [
+  kinds.Job,
+  kinds.CiliumNetworkPolicy,
+  kinds.ServiceAccount,
+  kinds.Role,
+  kinds.RoleBinding,
+  ...clusterWide,
+];
+const optional = [
+  kinds.KubeadmConfigTemplate,
+  kinds.Service,
+  kinds.Ingress,
+  kinds.KeycloakClient,
+  kinds.KeycloakClientScope,
+];
 
 async function objectsOf(live: LiveCluster, { controlPlane: { cluster } }: Tenant, manifests: Manifest[]) {
-  const all: Kind[] = [...manifests, ...disposable, ...optional];
-  const distinct = new Map(all.map(({ apiVersion, kind }) => [kind, { apiVersion, kind }]));
+  const written = manifests.map(({ kind, apiVersion }) => atVersion<Kind>(knownKinds[kind], apiVersion));
+  const all: Kind[] = [...written, ...disposable, ...optional];
+  const distinct = new Map(all.map((kind) => [kind.kind, kind]));
   const lists = await Promise.all([
     ...[...distinct.values()].map((kind) =>
       live.list(kind, clusterWide.some((wide) => wide.kind === kind.kind) ? undefined : cluster.namespace),
@@ -38,9 +51,9 @@ async function objectsOf(live: LiveCluster, { controlPlane: { cluster } }: Tenan
 
 /** Flux uninstalls an addon when one of these fields changes, and the addon may be the tenant's network. */
 export function reinstallProblems(object: LiveObject, wanted: Manifest): string[] {
-  if (object.kind !== kinds.HelmRelease.kind) return [];
-  return ["releaseName", "targetNamespace", "storageNamespace"].flatMap((field) => {
-    const [from, to] = [dig(object, "spec", field), dig(wanted, "spec", field)];
+  if (!isKind(object, kinds.HelmRelease) || !isKind(wanted, kinds.HelmRelease)) return [];
+  return (["releaseName", "targetNamespace", "storageNamespace"] as const).flatMap((field) => {
+    const [from, to] = [object.spec?.[field], wanted.spec?.[field]];
     if (from === to) return [];
     return [
       `Flux would uninstall ${titleOf(object)}, as its ${field} would go from ${show(from ?? "")} to ${show(to)}. ` +
@@ -54,16 +67,17 @@ export async function sortLeftovers(live: LiveCluster, tenant: Tenant): Promise<
   const { Cluster, MachineSet, MachineDeployment } = cluster.platform.clusterApi.kinds;
   const manifests = tenantManifests(tenant);
   const wanted = new Map(manifests.map((manifest) => [titleOf(manifest), manifest]));
-  const ofCluster = (kind: Kind) => live.list(kind, cluster.namespace, { [keys.clusterName]: cluster.name });
+  const ofCluster = <K extends Kind>(kind: K) =>
+    live.list(kind, cluster.namespace, { [keys.clusterName]: cluster.name });
   const [objects, deployments, sets, clusters] = await Promise.all([
     objectsOf(live, tenant, manifests),
     ofCluster(MachineDeployment),
     ofCluster(MachineSet),
     live.list(Cluster),
   ]);
-  const hasWorkers = (set: LiveObject) => ["spec", "status"].some((part) => Number(dig(set, part, "replicas")) > 0);
-  const onKubeadm = [...deployments, ...sets.filter(hasWorkers)].some(
-    (user) => templatesOf(user).config?.kind === kubeadmTemplate.kind,
+  const withWorkers = sets.filter(({ spec, status }) => spec?.replicas || status?.replicas);
+  const onKubeadm = [...deployments, ...withWorkers].some(
+    (user) => templatesOf(user).config?.kind === kinds.KubeadmConfigTemplate.kind,
   );
   const namesake = clusters.find(
     (other) =>
@@ -72,15 +86,17 @@ export async function sortLeftovers(live: LiveCluster, tenant: Tenant): Promise<
 
   const whyKept = (object: LiveObject): string | undefined => {
     const { kind, metadata } = object;
-    if (kind === kubeadmTemplate.kind || (kind === "Secret" && metadata.name === `${cluster.name}-patch-containerd`)) {
+    if (
+      kind === kinds.KubeadmConfigTemplate.kind ||
+      (kind === "Secret" && metadata.name === `${cluster.name}-patch-containerd`)
+    ) {
       return onKubeadm ? "kubeadm workers need it until their roll ends. Run adopt again then, and it goes" : undefined;
     }
-    if (kind === kinds.KubevirtMachineTemplate.kind) return "an older MachineSet may need it";
+    if (kind === substrateOf(cluster).machineTemplateKind.kind) return "an older MachineSet may need it";
     if (!disposable.some((each) => each.kind === kind)) return "the fleet has nothing in its place";
     // The chart leaves the namespace out of these names, so they can serve another tenant.
-    const strangers = digList(object, "subjects").some(
-      (subject) => (digText(subject, "namespace") ?? cluster.namespace) !== cluster.namespace,
-    );
+    const subjects = isKind(object, kinds.ClusterRoleBinding) ? object.subjects : undefined;
+    const strangers = subjects?.some(({ namespace = cluster.namespace }) => namespace !== cluster.namespace);
     const shared = !metadata.namespace && metadata.name.startsWith(`${cluster.name}-`) && (namesake ?? strangers);
     return shared ? "a tenant of the same name in another namespace may rely on it" : undefined;
   };

@@ -1,10 +1,9 @@
 /** Why a tenant cannot be adopted as it runs, and what to do about it. */
-import { helmReleaseOf, releaseOf } from "../../components/live/helm";
-import { builtInPatches } from "../../components/model/platform/versions";
-import { type Data, digText } from "../../components/base/values/data";
 import { tenantId } from "../../components/base/kubernetes/names";
 import { minorsAhead } from "../../components/base/values/version";
-import { keeperOf, type Release } from "./release";
+import { helmReleaseOf, releaseOf } from "../../components/live/helm";
+import { builtInPatches } from "../../components/model/platform/versions";
+import { isSuspended, keeperOf, type Release } from "./release";
 import type { Running } from "./running";
 
 const oldestMinor = Object.keys(builtInPatches)[0]!;
@@ -17,7 +16,7 @@ function releaseProblem(release: Release): string | undefined {
       "cluster. Turn pruning off for it, take it out of its source, remove that mark, and run again."
     );
   }
-  if (release.helmRelease?.metadata.deletionTimestamp && !(release.helmRelease.spec as Data).suspend) {
+  if (release.helmRelease?.metadata.deletionTimestamp && !isSuspended(release.helmRelease)) {
     return "Its HelmRelease is being deleted, and Flux is uninstalling it.";
   }
   const status = release.history.at(-1)?.status ?? "";
@@ -45,7 +44,7 @@ export function obstacle(running: Running, declared: boolean): string | undefine
   if (!release && !declared) {
     return "The fleet does not have it, and there is no Helm release to write it from. Restore its fleet file, and run again.";
   }
-  const version = digText(controlPlane, "spec", "version");
+  const version = controlPlane?.spec?.version;
   if (version && minorsAhead(version, oldestMinor) < 0) {
     return (
       `It runs Kubernetes ${version}, and Talos workers need ${oldestMinor} or later. Raise its version in Cozystack ` +

@@ -1,28 +1,28 @@
 /** Makes a tenant of the fleet describe the one that runs, or says why it does not. */
-import { ingressRole } from "../../components/model/addons/values";
 import { show } from "../../components/base/checks/problems";
-import type { OidcSettings } from "../../components/model/control-plane/oidc/schema";
+import { secretNames, tenantId } from "../../components/base/kubernetes/names";
+import { unlessEmpty, withoutUndefined } from "../../components/base/values/data";
 import { releaseOf } from "../../components/live/helm";
+import { ingressRole } from "../../components/model/addons/values";
+import type { OidcSettings } from "../../components/model/control-plane/oidc/schema";
 import { tokenNames, tokenProblem } from "../../components/model/identity/tokens";
-import type { Stamp } from "../../components/model/pool/schema";
+import type { Stamp } from "../../components/model/platform/stamp";
 import type { Pool } from "../../components/model/pool/resolve";
 import type { Tenant } from "../../components/model/tenant/resolve";
-import { digText, unlessEmpty, withoutUndefined } from "../../components/base/values/data";
-import { secretNames, tenantId } from "../../components/base/kubernetes/names";
 import type { Draft } from "../change/draft";
-import type { Notes } from "../../cli/adopt/notes";
+import type { Notes } from "./notes";
 import { pinPool } from "./pools";
 import type { Identity, Running } from "./running";
 
 function checkFacts({ controlPlane }: Tenant, running: Running, notes: Notes): void {
   const { version, network, tokens } = controlPlane.cluster;
-  const range = (name: string) => digText(running.cluster, "spec", "clusterNetwork", name, "cidrBlocks", 0);
+  const ranges = running.cluster?.spec?.clusterNetwork;
   const sent = unlessEmpty(running.sentTokens);
   const facts = [
-    ["version", version, digText(running.controlPlane, "spec", "version")],
-    ["platform.dataStore", controlPlane.dataStore, digText(running.controlPlane, "spec", "dataStoreName")],
-    ["network.pods", network.pods, range("pods")],
-    ["network.services", network.services, range("services")],
+    ["version", version, running.controlPlane?.spec?.version],
+    ["platform.dataStore", controlPlane.dataStore, running.controlPlane?.spec?.dataStoreName],
+    ["network.pods", network.pods, ranges?.pods?.cidrBlocks[0]],
+    ["network.services", network.services, ranges?.services?.cidrBlocks[0]],
     ["tokens.bootstrapGeneration", tokens.bootstrapGeneration, sent?.length],
     [
       "tokens.oldestValidBootstrapGeneration",
@@ -32,7 +32,9 @@ function checkFacts({ controlPlane }: Tenant, running: Running, notes: Notes): v
   ] as const;
   for (const [field, wanted, live] of facts) {
     if (live === undefined || live === wanted) continue;
-    notes.problems.push(`${field} is ${show(wanted)} in the fleet and ${show(live)} on the cluster. Put in what runs.`);
+    notes.error(
+      `${field} is ${show(wanted)} in the fleet and ${show(live)} on the cluster. Write the cluster's value in the fleet.`,
+    );
   }
 }
 
@@ -40,13 +42,13 @@ function checkTokens(running: Running, notes: Notes): void {
   const secret = `Secret ${running.namespace}/${secretNames(running).talos}`;
   const { tokens } = running;
   if (!tokens && running.pools.some(({ onKubeadm }) => !onKubeadm)) {
-    notes.problems.push(
+    notes.error(
       `${secret} is missing, and new values would lock the workers out. Restore it from their TalosConfigTemplate.`,
     );
   }
   for (const name of tokens ? tokenNames : []) {
     const problem = tokenProblem(name, tokens![name]);
-    if (problem) notes.problems.push(`${secret}, key ${name}: ${problem}`);
+    if (problem) notes.error(`${secret}, key ${name}: ${problem}`);
   }
 }
 
@@ -64,7 +66,7 @@ export function pinTenant(draft: Draft, running: Running, known: Knowledge, note
 
   const aboveFirst = (generation: number) => (generation > 1 ? generation : undefined);
   const stored = (key: "dataStoreSchema" | "dataStoreUsername") =>
-    running.controlPlane ? digText(running.controlPlane, "spec", key) : controlPlane[key];
+    running.controlPlane ? running.controlPlane.spec?.[key] : controlPlane[key];
   draft.set(running, ["adopted"], {
     dataStoreSchema: stored("dataStoreSchema"),
     dataStoreUsername: stored("dataStoreUsername"),
@@ -79,16 +81,14 @@ export function pinTenant(draft: Draft, running: Running, known: Knowledge, note
     const foreign = release && tenantId(release) !== tenantId(running);
     const subject = `MachineDeployment ${live.deployment.metadata.name}`;
     if (pool && foreign)
-      notes.problems.push(
-        `${subject} belongs to the release ${release.name}. Take pool ${pool.name} out of the fleet.`,
-      );
+      notes.error(`${subject} belongs to the release ${release.name}. Take pool ${pool.name} out of the fleet.`);
     if (!pool)
-      notes.notCarried.push(
+      notes.warning(
         `${subject} ${foreign ? `stays with the release ${release.name}` : "is no pool of the tenant, and is left as it is"}.`,
       );
     if (!pool || foreign) continue;
     const pins = unlessEmpty(withoutUndefined(pinPool(pool, live, known.identity, known.stampOf(pool), notes)));
-    // Writing out the pool that an empty nodeGroups implies must keep its role.
+    // An empty nodeGroups implies one pool with the ingress role. Once it is written out, it must state that role.
     const implied = draft.written(running, ["nodeGroups", pool.name]) === undefined ? { roles: [ingressRole] } : {};
     if (pins) draft.set(running, ["nodeGroups", pool.name], { ...implied, ...pins });
   }

@@ -1,6 +1,6 @@
-/** Holds the fleet's platform against the one that a release was made on. */
+/** Compares the fleet's platform with the one that a release was made on. */
 import { load } from "js-yaml";
-import type { LiveCluster } from "../../components/live/cluster";
+import { kinds } from "../../components/base/kubernetes/kinds";
 import {
   type Data,
   dig,
@@ -10,22 +10,16 @@ import {
   unlessEmpty,
   withoutUndefined,
 } from "../../components/base/values/data";
-import { kinds } from "../../components/values/kinds";
+import type { LiveCluster } from "../../components/live/cluster";
 import type { Draft } from "../change/draft";
 import { differences } from "./differences";
-import type { Notes } from "../../cli/adopt/notes";
+import type { Notes } from "./notes";
 import type { Running } from "./running";
-
-const instanceTypeKind = { apiVersion: "instancetype.kubevirt.io/v1beta1", kind: "VirtualMachineClusterInstancetype" };
 
 /** The classes that the tenant is offered today. `kubevirt` is an alias. */
 async function offeredClasses(live: LiveCluster, { name, namespace }: Running): Promise<string[]> {
-  const classes = dig(
-    await live.get(kinds.HelmRelease, { namespace, name: `${name}-csi` }),
-    "spec",
-    "values",
-    "storageClasses",
-  );
+  const csi = await live.get(kinds.HelmRelease, { namespace, name: `${name}-csi` });
+  const classes = csi?.spec?.values?.storageClasses;
   return Object.keys(isData(classes) ? classes : {})
     .filter((offered) => offered !== "kubevirt")
     .sort();
@@ -50,9 +44,9 @@ async function addInstanceTypes(live: LiveCluster, draft: Draft, values: Data): 
   const known = draft.fleet.platform.instanceTypes;
   const groups = isData(values.nodeGroups) ? Object.values(values.nodeGroups) : [];
   for (const name of new Set(groups.map((group) => digText(group, "instanceType")))) {
-    const found = name && !known.has(name) && (await live.get(instanceTypeKind, { name }));
+    const found = name && !known.has(name) && (await live.get(kinds.VirtualMachineClusterInstancetype, { name }));
     if (!found) continue;
-    const size = { cpu: dig(found, "spec", "cpu", "guest"), memory: dig(found, "spec", "memory", "guest") };
+    const size = { cpu: found.spec?.cpu.guest, memory: found.spec?.memory.guest };
     draft.set("platform", ["instanceTypes", name], size);
   }
 }
@@ -78,7 +72,7 @@ export async function settlePlatform(live: LiveCluster, draft: Draft, running: R
 
   const { platform } = draft.fleet;
   if (platform.profile.name !== "cozystack") {
-    notes.problems.push(
+    notes.error(
       `platform.profile is ${platform.profile.name}, but this is Cozystack's tenant. Use a stack with the cozystack profile.`,
     );
   }
@@ -86,9 +80,7 @@ export async function settlePlatform(live: LiveCluster, draft: Draft, running: R
     platform.storageClasses.length > 0 ? platform.storageClasses : [platform.profile.defaults.storageClass];
   const lost = shared.storageClasses?.filter((name) => !offered.includes(name)) ?? [];
   if (lost.length > 0) {
-    notes.problems.push(
-      `The tenant would lose its StorageClass ${lost.join(", ")}. Add that to platform.storageClasses.`,
-    );
+    notes.error(`The tenant would lose its StorageClass ${lost.join(", ")}. Add that to platform.storageClasses.`);
   }
   const theirs = {
     ...sharedSettings(values),
@@ -96,7 +88,7 @@ export async function settlePlatform(live: LiveCluster, draft: Draft, running: R
   };
   for (const [key, value] of Object.entries(theirs)) {
     if (differences(value, dig(platform, key)).length === 0) continue;
-    notes.notCarried.push(
+    notes.warning(
       `The release was made with platform.${key}: ${JSON.stringify(value)}, and the fleet's applies from now on.`,
     );
   }

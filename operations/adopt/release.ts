@@ -1,10 +1,11 @@
 /** Reads a release from where Helm and Flux keep it. */
 import { gunzipSync } from "node:zlib";
 import { load } from "js-yaml";
-import { type Address, type LiveCluster, type LiveObject, secretValue } from "../../components/live/cluster";
-import { type Data, deepMerge, dig, digList, digText, isData } from "../../components/base/values/data";
-import { kinds } from "../../components/values/kinds";
+import { kinds } from "../../components/base/kubernetes/kinds";
+import type { Address, Live } from "../../components/base/kubernetes/live-object";
 import type { ClusterRef } from "../../components/base/kubernetes/manifest";
+import { type Data, deepMerge, isData } from "../../components/base/values/data";
+import { type LiveCluster, secretValue } from "../../components/live/cluster";
 import { Refused } from "../change/draft";
 
 export interface Revision {
@@ -16,25 +17,34 @@ export interface Revision {
 
 export interface Release extends ClusterRef {
   /** Absent if Helm was run by hand. */
-  readonly helmRelease?: LiveObject;
+  readonly helmRelease?: Live<typeof kinds.HelmRelease>;
   /** Helm's Secrets, from which `helm uninstall` would take the pre-delete hook. */
   readonly storage: readonly Address[];
   /** From the oldest that Helm has kept. */
   readonly history: readonly Revision[];
 }
 
+/** The part of Helm's record of a revision that is read. */
+interface StoredRevision {
+  readonly version: number;
+  readonly info?: { readonly status?: string };
+  readonly chart?: { readonly values?: unknown };
+  readonly config?: unknown;
+}
+
 const asData = (value: unknown): Data => (isData(value) ? value : {});
 
-function decode(secret: LiveObject): Revision {
+function decode(secret: Live<typeof kinds.Secret>): Revision {
   try {
-    const stored: unknown = JSON.parse(gunzipSync(Buffer.from(secretValue(secret, "release")!, "base64")).toString());
+    const json = gunzipSync(Buffer.from(secretValue(secret, "release")!, "base64")).toString();
+    const { version, info, chart, config } = JSON.parse(json) as StoredRevision;
     return {
-      number: Number(dig(stored, "version")),
-      status: digText(stored, "info", "status") ?? "",
-      values: deepMerge(asData(dig(stored, "chart", "values")), asData(dig(stored, "config"))),
+      number: Number(version),
+      status: info?.status ?? "",
+      values: deepMerge(asData(chart?.values), asData(config)),
     };
   } catch {
-    // The parser's own message would quote the release, which holds the tenant's secrets.
+    // The cause is dropped, because it would quote the release, which holds the tenant's secrets.
     const { namespace, name } = secret.metadata;
     throw new Refused([`Secret ${namespace}/${name} is not a Helm release that can be read. Restore it or delete it.`]);
   }
@@ -43,7 +53,7 @@ function decode(secret: LiveObject): Revision {
 /** Undefined if neither Flux nor Helm knows it. */
 export async function readRelease(live: LiveCluster, { name, namespace }: ClusterRef): Promise<Release | undefined> {
   const helmRelease = await live.get(kinds.HelmRelease, { name, namespace });
-  const storedIn = digText(helmRelease, "spec", "storageNamespace") ?? namespace;
+  const storedIn = helmRelease?.spec?.storageNamespace ?? namespace;
   const secrets = await live.list(kinds.Secret, storedIn, { owner: "helm", name });
   if (!helmRelease && secrets.length === 0) return undefined;
   return {
@@ -58,25 +68,32 @@ export async function readRelease(live: LiveCluster, { name, namespace }: Cluste
 /** The values that Flux would install next. */
 export async function wantedValues(live: LiveCluster, { helmRelease, namespace }: Release): Promise<Data> {
   let values: Data = {};
-  for (const source of digList(helmRelease, "spec", "valuesFrom")) {
-    const [name, key] = [digText(source, "name") ?? "", digText(source, "valuesKey") ?? "values.yaml"];
-    const isSecret = digText(source, "kind") === "Secret";
-    const found = await live.get(isSecret ? kinds.Secret : kinds.ConfigMap, { namespace, name });
-    const text = (isSecret ? secretValue(found, key) : digText(found, "data", key)) ?? "";
-    const target = digText(source, "targetPath")?.split(".");
+  for (const { kind, name, valuesKey: key = "values.yaml", targetPath } of helmRelease?.spec?.valuesFrom ?? []) {
+    const found =
+      kind === "Secret"
+        ? secretValue(await live.get(kinds.Secret, { namespace, name }), key)
+        : (await live.get(kinds.ConfigMap, { namespace, name }))?.data?.[key];
+    const text = found ?? "";
+    const target = targetPath?.split(".");
     try {
       const part = target
         ? target.reduceRight<unknown>((inner, step) => ({ [step]: inner }), text)
         : load(text.trim() || "{}");
       values = deepMerge(values, asData(part));
     } catch {
+      // The cause is dropped, because it would quote the values, which may hold credentials.
       throw new Refused([
         `The key ${key} of ${namespace}/${name}, which the release reads, is not valid YAML. Mend it.`,
       ]);
     }
   }
-  return deepMerge(values, asData(dig(helmRelease, "spec", "values")));
+  return deepMerge(values, asData(helmRelease?.spec?.values));
 }
+
+export const isSuspended = ({ spec }: Live<typeof kinds.HelmRelease>): boolean => spec?.suspend === true;
+
+/** Cozystack's API and dashboard show, edit and delete only a HelmRelease that has these labels. */
+export const applicationLabels = ["group", "kind", "name"].map((part) => `apps.cozystack.io/application.${part}`);
 
 /** Cozystack's API copies an application's labels and annotations to its HelmRelease under a prefix. */
 const gitOpsMark =

@@ -1,24 +1,23 @@
 /** Carries out a survey. Each step leaves things so that a new survey finds what remains to be done. */
-import { titleOf } from "../../components/live/objects";
-import { digText } from "../../components/base/values/data";
 import { tenantId } from "../../components/base/kubernetes/names";
-import { say } from "../../cli/change/command";
+import { titleOf } from "../../components/live/objects";
 import { type Draft, Refused } from "../change/draft";
 import { apply, preview } from "../change/stack";
-import type { Step } from "../pulumi/events";
-import { isClusterApi, objectOf } from "../plan/owners";
+import type { OnProgress } from "../common/progress";
+import { deploymentOf, isClusterApi } from "../plan/owners";
 import { templateChanges } from "../plan/rollout";
+import type { Step } from "../pulumi/events";
 import type { StackTarget } from "../pulumi/target";
-import { forget, suspend, unmark } from "./handover";
+import { confirmUntouched, forget, suspend, unmark } from "./handover";
 import { sortLeftovers } from "./leftovers";
 import type { Running } from "./running";
 import type { Survey } from "./survey";
 
 const lastApplied = "kubectl.kubernetes.io/last-applied-configuration";
 
-/** The survey predicts from the fleet. This holds it to what the engine is really about to send. */
+/** The survey predicted from the fleet that no pool rolls. This checks that against Pulumi's preview. */
 function refuseRolls(steps: readonly Step[], tenants: readonly Running[]): void {
-  const sent = steps.filter((step) => isClusterApi(step, "MachineDeployment")).map((step) => objectOf(step));
+  const sent = steps.filter((step) => isClusterApi(step, "MachineDeployment")).map((step) => deploymentOf(step));
   const staying = tenants.flatMap(({ pools }) => pools).filter((pool) => pool.machineTemplate && pool.configTemplate);
   const problems = staying.flatMap(({ deployment }) => {
     const next = sent.find((object) => titleOf(object) === titleOf(deployment));
@@ -30,7 +29,12 @@ function refuseRolls(steps: readonly Step[], tenants: readonly Running[]): void 
   if (problems.length > 0) throw new Refused(problems);
 }
 
-export async function adopt(target: StackTarget, draft: Draft, survey: Survey): Promise<void> {
+export async function carryOut(
+  target: StackTarget,
+  draft: Draft,
+  survey: Survey,
+  onProgress?: OnProgress,
+): Promise<void> {
   const { live } = target;
   const all = survey.adoptions.map(({ running }) => running);
   const tenants = survey.adoptions.filter(({ needsUp }) => needsUp).map(({ running }) => running);
@@ -40,22 +44,23 @@ export async function adopt(target: StackTarget, draft: Draft, survey: Survey): 
 
   draft.save();
   if (needsUp) {
-    say("Previewing.");
+    onProgress?.("Previewing.");
     refuseRolls(await preview(target, selection), tenants);
   }
   for (const release of releases) await suspend(live, release);
   for (const { configTemplate } of tenants.flatMap(({ pools }) => pools)) {
     // The chart's Job leaves a second copy of the tokens here.
-    if (!configTemplate || !digText(configTemplate, "metadata", "annotations", lastApplied)) continue;
+    if (!configTemplate?.metadata.annotations?.[lastApplied]) continue;
     await live.patch(configTemplate, configTemplate.metadata, { metadata: { annotations: { [lastApplied]: null } } });
   }
   if (needsUp) {
-    say("Applying.");
+    onProgress?.("Applying.");
     await apply(target, selection);
   }
 
+  await confirmUntouched(live, releases);
   for (const release of releases) {
-    say(`Removing the release ${tenantId(release)}, and none of its objects.`);
+    onProgress?.(`Removing the release ${tenantId(release)}, and none of its objects.`);
     await forget(live, release);
   }
   for (const golden of survey.goldens) await unmark(live, golden);

@@ -1,31 +1,33 @@
 /** What runs under a tenant's name on the management cluster. */
-import type { Fleet } from "../../components/model/fleet/load";
-import { releaseOf } from "../../components/live/helm";
-import type { JoinInputs } from "../../components/model/identity/join";
-import { readBootstrapTokens, readTokens, type SentToken } from "../../components/live/identity";
-import type { Tokens } from "../../components/model/identity/tokens";
-import type { LiveCluster, LiveObject } from "../../components/live/cluster";
-import { templatesOf } from "../../components/live/objects";
-import type { Platform } from "../../components/model/platform/resolve";
-import { digText } from "../../components/base/values/data";
-import { kinds } from "../../components/values/kinds";
+import { kinds } from "../../components/base/kubernetes/kinds";
+import type { LiveObject } from "../../components/base/kubernetes/live-object";
 import type { ClusterRef } from "../../components/base/kubernetes/manifest";
 import { deploymentName, keys, tenantId } from "../../components/base/kubernetes/names";
+import type { LiveCluster } from "../../components/live/cluster";
+import { releaseOf } from "../../components/live/helm";
+import { readBootstrapTokens, readTokens, type SentToken } from "../../components/live/identity";
+import { type Found, templatesOf } from "../../components/live/objects";
+import type { Fleet } from "../../components/model/fleet/load";
+import type { JoinInputs } from "../../components/model/identity/join";
+import type { Tokens } from "../../components/model/identity/tokens";
+import type { Platform } from "../../components/model/platform/resolve";
+import { substrateWithKind } from "../../components/model/substrate";
+import type { InfrastructureMachineTemplate } from "../../components/model/substrate/kinds";
 import { readRelease, type Release } from "./release";
 
 export interface RunningPool {
   readonly name: string;
-  readonly deployment: LiveObject;
+  readonly deployment: Found<"MachineDeployment">;
   readonly version?: string;
   readonly onKubeadm: boolean;
   readonly templateNames: { readonly machine: string; readonly config: string };
-  readonly machineTemplate?: LiveObject;
-  readonly configTemplate?: LiveObject;
+  readonly machineTemplate?: LiveObject<InfrastructureMachineTemplate>;
+  readonly configTemplate?: Found<"TalosConfigTemplate">;
 }
 
 export interface Running extends ClusterRef {
-  readonly cluster?: LiveObject;
-  readonly controlPlane?: LiveObject;
+  readonly cluster?: Found<"Cluster">;
+  readonly controlPlane?: Found<"KamajiControlPlane">;
   readonly tokens?: Partial<Tokens>;
   readonly sentTokens: readonly SentToken[];
   readonly pools: readonly RunningPool[];
@@ -38,25 +40,27 @@ export interface Identity {
   readonly join: JoinInputs;
 }
 
-export const kubeadmTemplate = { apiVersion: "bootstrap.cluster.x-k8s.io/v1beta1", kind: "KubeadmConfigTemplate" };
-
-async function readPool(live: LiveCluster, tenant: ClusterRef, deployment: LiveObject): Promise<RunningPool> {
+async function readPool(
+  live: LiveCluster,
+  tenant: ClusterRef,
+  deployment: Found<"MachineDeployment">,
+): Promise<RunningPool> {
   const { namespace } = tenant;
   const { machine, config } = templatesOf(deployment);
   const templateNames = { machine: machine?.name ?? "", config: config?.name ?? "" };
-  const machineKind = { ...kinds.KubevirtMachineTemplate, kind: machine?.kind ?? "" };
-  const onKubeadm = config?.kind === kubeadmTemplate.kind;
-  const read = (kind: typeof machineKind, name: string) => (name ? live.get(kind, { namespace, name }) : undefined);
+  const machineKind = substrateWithKind(machine?.kind)?.machineTemplateKind;
+  const onKubeadm = config?.kind === kinds.KubeadmConfigTemplate.kind;
   const prefix = deploymentName(tenant, "");
   const { name } = deployment.metadata;
   return {
     name: name.startsWith(prefix) ? name.slice(prefix.length) : name,
     deployment,
-    version: digText(deployment, "spec", "template", "spec", "version"),
+    version: deployment.spec?.template.spec?.version,
     onKubeadm,
     templateNames,
-    machineTemplate: await read(machineKind, templateNames.machine),
-    configTemplate: onKubeadm ? undefined : await read(kinds.TalosConfigTemplate, templateNames.config),
+    machineTemplate: machine && machineKind && (await live.get(machineKind, { namespace, name: machine.name })),
+    configTemplate:
+      config && !onKubeadm ? await live.get(kinds.TalosConfigTemplate, { namespace, name: config.name }) : undefined,
   };
 }
 

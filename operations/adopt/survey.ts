@@ -1,33 +1,34 @@
 /** Works out an adoption by reading alone: the edits to the fleet, and what to tell the operator. */
 import { formatPath } from "../../components/base/checks/problems";
-import { joinPlaceholders } from "../../components/model/identity/join";
-import { readJoinInputs } from "../../components/live/identity";
-import { tokenPlaceholders } from "../../components/model/identity/tokens";
-import type { LiveCluster } from "../../components/live/cluster";
-import { stackOf, titleOf } from "../../components/live/objects";
-import type { Pool } from "../../components/model/pool/resolve";
-import { stampSchema } from "../../components/model/pool/schema";
-import { type Data, deepMerge, withoutUndefined } from "../../components/base/values/data";
 import type { ClusterRef } from "../../components/base/kubernetes/manifest";
 import { tenantId } from "../../components/base/kubernetes/names";
+import { type Data, deepMerge, withoutUndefined } from "../../components/base/values/data";
+import type { LiveCluster } from "../../components/live/cluster";
+import { readJoinInputs } from "../../components/live/identity";
+import { stackOf, titleOf } from "../../components/live/objects";
+import { joinPlaceholders } from "../../components/model/identity/join";
+import { tokenPlaceholders } from "../../components/model/identity/tokens";
+import { stampSchema } from "../../components/model/platform/stamp";
+import type { Pool } from "../../components/model/pool/resolve";
 import { type Draft, Refused } from "../change/draft";
-import { counted } from "../../cli/outcome";
+import { counted } from "../common/outcome";
 import { differences } from "./differences";
 import { boundUsers, tenantEntry } from "./entry";
 import { type GoldenHandover, settleCatalog } from "./goldens";
+import { pinIngress } from "./ingress";
 import { reinstallProblems, sortLeftovers } from "./leftovers";
-import { Notes } from "../../cli/adopt/notes";
+import { Notes, overwriteRemedy } from "./notes";
 import { obstacle } from "./obstacles";
 import { pinTenant } from "./pin";
 import { settlePlatform } from "./platform";
-import { type Release, wantedValues } from "./release";
+import { isSuspended, type Release, wantedValues } from "./release";
 import { readRunning, type Running } from "./running";
 
 export interface Adoption {
   readonly running: Running;
   /** `helm` is Cozystack's, `cluster` runs but no release or state knows it, and `stack` is in this stack already. */
   readonly from: "helm" | "cluster" | "stack";
-  /** Whether Pulumi has yet to apply all of it. */
+  /** False only if the stack has applied the whole tenant and its release is gone. */
   readonly needsUp: boolean;
   readonly notes: Notes;
 }
@@ -53,9 +54,7 @@ async function appliedValues(live: LiveCluster, release: Release, notes: Notes):
   if (!newest) return wanted;
   const waiting = differences(newest.values, deepMerge(newest.values, wanted));
   if (waiting.length > 0) {
-    notes.notCarried.push(
-      `The HelmRelease has changes that Helm never applied, at ${waiting.map(formatPath).join(", ")}.`,
-    );
+    notes.warning(`The HelmRelease has changes that Helm never applied, at ${waiting.map(formatPath).join(", ")}.`);
   }
   if (newest.status === "failed") {
     notes.changes.push(
@@ -65,7 +64,8 @@ async function appliedValues(live: LiveCluster, release: Release, notes: Notes):
   return newest.values;
 }
 
-function tellHands({ running, from, notes }: Adoption, owner: string): void {
+/** Notes what it means for the tenant to pass from Helm or another stack to this one. */
+function noteHandover({ running, from, notes }: Adoption, owner: string): void {
   const holder = stackOf(running.cluster);
   if (holder && holder !== owner) {
     notes.changes.push(
@@ -78,7 +78,12 @@ function tellHands({ running, from, notes }: Adoption, owner: string): void {
       "Cozystack's dashboard and API no longer show or manage the cluster, so its users lose their way to edit it " +
         "and to download its kubeconfig there.",
       "Its HelmRelease and Helm's history are removed without an uninstall, so the pre-delete hook does not run.",
+      "Nobody may edit or resume the release until the adoption ends, so tell its users first.",
     );
+  }
+  const helmRelease = running.release?.helmRelease;
+  if (from === "stack" && helmRelease && !isSuspended(helmRelease)) {
+    notes.changes.push(`Its release has been resumed since the stack took it. ${overwriteRemedy}`);
   }
   if (from === "helm") {
     notes.changes.push(
@@ -112,14 +117,16 @@ async function settle({ live, draft, stashes }: Surroundings, { running, needsUp
     const stampOf = ({ name, settings }: Pool) =>
       stampSchema.safeParse(stashes.get(`${tenantId(running)}/${name}/defaults-${settings.defaultsGeneration}`)).data;
     pinTenant(draft, running, { identity, oidcUsers, stampOf }, notes);
+    if (running.release) await pinIngress(live, draft, running, notes);
   }
   const { taken, obsolete, kept } = await sortLeftovers(live, draft.tenant(running)!);
-  notes.problems.push(...taken.flatMap(({ object, wanted }) => (wanted ? reinstallProblems(object, wanted) : [])));
+  const reinstalls = taken.flatMap(({ object, wanted }) => (wanted ? reinstallProblems(object, wanted) : []));
+  for (const problem of reinstalls) notes.error(problem);
   if (obsolete.length > 0)
     notes.changes.push(`These are of no more use, and are deleted: ${obsolete.map(titleOf).join(", ")}.`);
   const templates = running.pools.map(({ templateNames }) => templateNames.machine);
   for (const { object, why } of kept.filter((left) => !templates.includes(left.object.metadata.name))) {
-    notes.notCarried.push(`${titleOf(object)} is left as it is: ${why}.`);
+    notes.warning(`${titleOf(object)} is left as it is: ${why}.`);
   }
 }
 
@@ -128,18 +135,19 @@ async function look({ live, draft, stashes, owner }: Surroundings, tenant: Clust
   const declared = draft.tenant(tenant);
   const has = (stash: string) => declared !== undefined && stashes.has(`${tenantId(tenant)}/${stash}`);
   const from = has("cluster-id") ? "stack" : running.release ? "helm" : "cluster";
-  const needsUp =
-    from !== "stack" || (declared!.controlPlane.settings.adopted !== undefined && !has("deletion-protection"));
+  const unfinished = declared?.controlPlane.settings.adopted !== undefined && !has("deletion-protection");
+  // While the release exists Helm may have run again, so the fleet is checked against the cluster once more.
+  const needsUp = from !== "stack" || unfinished || running.release !== undefined;
   const adoption = { running, from, needsUp, notes: new Notes() } as const;
   const problem = obstacle(running, declared !== undefined);
-  if (problem) adoption.notes.problems.push(problem);
-  tellHands(adoption, owner);
+  if (problem) adoption.notes.error(problem);
+  noteHandover(adoption, owner);
   return adoption;
 }
 
 function stopAtProblems(adoptions: readonly Adoption[], shared: readonly string[] = []): void {
   const problems = adoptions.flatMap(({ running, notes }) =>
-    notes.problems.map((text) => `${tenantId(running)}: ${text}`),
+    notes.messages("error").map((text) => `${tenantId(running)}: ${text}`),
   );
   if (problems.length + shared.length > 0) throw new Refused([...problems, ...shared]);
 }
@@ -166,11 +174,11 @@ export async function survey(around: Surroundings, tenants: readonly ClusterRef[
     { owner: around.owner, take: around.takeGoldens },
     catalogNotes,
   );
-  stopAtProblems(adoptions, catalogNotes.problems);
+  stopAtProblems(adoptions, catalogNotes.messages("error"));
 
   const { platform } = draft.fleet;
   for (const [{ running, notes }, applied] of [...values].filter(([{ running }]) => !draft.tenant(running))) {
-    draft.add(`${running.namespace}.${running.name}`, { tenants: [tenantEntry(applied, running, platform, notes)] });
+    draft.addTenant(running, tenantEntry(applied, running, platform, notes));
   }
   for (const adoption of adoptions) await settle(around, adoption, values.get(adoption));
   stopAtProblems(adoptions);

@@ -1,17 +1,20 @@
-/** A fleet's files while a command edits them. Nothing is written before `save`. */
+/** A fleet's files, the included ones too, while a command edits them. Nothing is written before `save`. */
 import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { load } from "js-yaml";
 import { formatPath, formatProblem, isError, type Path, type Problem } from "../../components/base/checks/problems";
-import { plainText, readSources } from "../../components/fleet/files";
+import { type ClusterRef, toYaml } from "../../components/base/kubernetes/manifest";
+import { tenantId } from "../../components/base/kubernetes/names";
+import { type Data, dig, isData, withoutUndefined } from "../../components/base/values/data";
+import { plainText, readSources } from "../../components/model/fleet/files";
+import { withIncludes } from "../../components/model/fleet/includes";
 import { type Fleet, parseFleet } from "../../components/model/fleet/load";
-import { type Section, writtenId } from "../../components/model/fleet/section";
+import { PatchFiles, withPatchFiles } from "../../components/model/fleet/patch-files";
+import { type Origin, type Section, writtenId } from "../../components/model/fleet/section";
 import { sortSections } from "../../components/model/fleet/sections";
 import { parseDocuments, type SourceDocument } from "../../components/model/fleet/yaml";
 import type { Tenant } from "../../components/model/tenant/resolve";
-import { type Data, dig, isData, withoutUndefined } from "../../components/base/values/data";
-import { type ClusterRef, toYaml } from "../../components/base/kubernetes/manifest";
-import { tenantId } from "../../components/base/kubernetes/names";
+import { groupBy } from "../common/lists";
 import { withValue } from "./yaml-edit";
 
 /** The command looked, and found reasons not to go on. Each says what to do. */
@@ -35,11 +38,16 @@ export class Draft {
 
   /** @param path A file or a folder, which need not exist yet. */
   constructor(private readonly path: string) {
-    for (const { name, text } of existsSync(path) ? readSources(path, this.unread) : []) {
+    const own = existsSync(path) ? readSources(path, this.unread) : [];
+    // What is wrong with an include is found again when the fleet is checked.
+    const { sources, documents } = withIncludes(own, readSources, []);
+    const documentsOf = groupBy(documents, ({ file }) => file);
+    for (const { name, text } of sources) {
       // Line ends and a byte-order mark are kept. A file in UTF-16 is saved as UTF-8.
       const raw = readFileSync(name, "utf8");
       this.onDisk.set(name, raw);
       this.texts.set(name, raw.includes("\0") ? text : raw);
+      this.parsed.set(name, { text: this.texts.get(name)!, documents: documentsOf.get(name) ?? [] });
     }
     this.saved = new Map(this.texts);
   }
@@ -59,7 +67,9 @@ export class Draft {
 
   private documents(file: string, text: string): SourceDocument[] {
     if (this.parsed.get(file)?.text !== text) {
-      this.parsed.set(file, { text, documents: parseDocuments({ name: file, text: plainText(text) }, []) });
+      const source = { name: file, text: plainText(text) };
+      const { documents } = withPatchFiles(source, parseDocuments(source, []), new PatchFiles(readSources, []));
+      this.parsed.set(file, { text, documents });
     }
     return this.parsed.get(file)!.documents;
   }
@@ -72,7 +82,13 @@ export class Draft {
     return sections.tenants.find(({ value }) => writtenId(value) === tenantId(part));
   }
 
-  /** What a file says at a field of a part that exists. */
+  /** Where a field of a part that exists is set. That is never in a class, which other tenants share. */
+  placeOf(part: Part, field: Path): Origin {
+    const origin = this.find(part)!.origin(field);
+    return origin.inherited?.override ?? origin;
+  }
+
+  /** What a file says at a field of a part that exists, for a tenant in its own entry or in a class. */
   written(part: Part, field: Path): unknown {
     const { document, path } = this.find(part)!.origin(field);
     return dig(document.value, ...path);
@@ -81,11 +97,11 @@ export class Draft {
   /** Sets a value in a part that exists. A map is merged into the map that is there. */
   set(part: Part, field: Path, given: unknown): void {
     const value = withoutUndefined(given);
-    if (isData(value) && isData(this.written(part, field))) {
+    const { document, path } = this.placeOf(part, field);
+    if (isData(value) && isData(dig(document.value, ...path))) {
       for (const [key, inner] of Object.entries(value)) this.set(part, [...field, key], inner);
       return;
     }
-    const { document, path } = this.find(part)!.origin(field);
     const { file, index } = document;
     const text = this.texts.get(file)!;
     const edited = withValue(text, [index, ...path], value);
@@ -96,6 +112,20 @@ export class Draft {
       ]);
     }
     this.put(file, isJson(file) && edited !== text ? `${JSON.stringify(load(edited), null, 2)}\n` : edited);
+    if (value === null && this.written(part, field) !== null) {
+      const { document, path } = this.find(part)!.origin(field);
+      throw new Refused([
+        `${document.file}: ${formatPath(path)} must go for one tenant, which cannot take it out of a class. Move it ` +
+          "to the tenants that need it, and run again.",
+      ]);
+    }
+  }
+
+  /** Adds an entry that is complete as it is, and so keeps it out of the fleet's default class. */
+  addTenant({ name, namespace }: ClusterRef, entry: Data): void {
+    const hasDefault = Boolean(dig(this.find("platform")?.value, "defaultClass"));
+    const head = { name, namespace, ...(hasDefault && { class: "" }) };
+    this.add(`${namespace}.${name}`, { tenants: [{ ...head, ...entry, ...head }] });
   }
 
   /** Adds a document: in a file of this name if the fleet is a folder, and otherwise at the end of its one file. */

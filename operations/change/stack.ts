@@ -1,15 +1,15 @@
 /** Runs Pulumi on a few tenants, in whichever stacks hold them, so that a command applies nobody else's pending edits. */
 import { formatProblem, isError } from "../../components/base/checks/problems";
-import { dig, digText } from "../../components/base/values/data";
 import type { ClusterRef } from "../../components/base/kubernetes/manifest";
 import { type EngineRequest, type EngineRun, previewStack, updateStack } from "../pulumi/engine";
-import { resourceName, type Step } from "../pulumi/events";
+import { errorLines, resourceName, type Step } from "../pulumi/events";
+import { despiteStaleLocks } from "../pulumi/locks";
+import { exportState, type SavedResource } from "../pulumi/state";
+import type { StackTarget } from "../pulumi/target";
 import { qualified } from "../shards/backend";
 import { type Layout, type Member, openMember, readLayout } from "../shards/layout";
 import { defaultParallel, inParallel } from "../shards/parallel";
-import { despiteStaleLocks, exportStack } from "../pulumi/locks";
 import { selected, type Selection } from "../shards/selection";
-import type { StackTarget } from "../pulumi/target";
 import { Refused } from "./draft";
 
 /** @throws Refused if the fleet has an error, or no files. */
@@ -21,9 +21,9 @@ export async function requireLayout(target: StackTarget): Promise<Layout> {
 }
 
 /** The output of each Stash, by name. */
-export function stashesIn(resources: readonly unknown[]): Map<string, unknown> {
-  const stashes = resources.filter((resource) => digText(resource, "type")?.endsWith(":Stash"));
-  return new Map(stashes.map((stash) => [resourceName(digText(stash, "urn")!), dig(stash, "outputs", "output")]));
+export function stashesIn(resources: readonly SavedResource[]): Map<string, unknown> {
+  const stashes = resources.filter(({ type }) => type.endsWith(":Stash"));
+  return new Map(stashes.map(({ urn, outputs }) => [resourceName(urn), outputs?.output]));
 }
 
 /** The Stashes of the stacks that these tenants are assigned to, or of all. Secret ones stay encrypted. */
@@ -34,7 +34,7 @@ export async function readStashes(
   const { layout } = await readLayout(target);
   const members = layout && tenants ? [...selected(layout, { tenants }).keys()] : layout?.members;
   const stacks = members?.filter(({ state }) => state).map(({ stack }) => qualified(target, stack)) ?? [target.stack];
-  const read = async (stack: string) => [...stashesIn(await exportStack(target.projectDir, stack))];
+  const read = async (stack: string) => [...stashesIn((await exportState(target, stack)).resources)];
   return new Map((await inParallel(stacks, defaultParallel, read)).flat());
 }
 
@@ -54,9 +54,8 @@ async function run(target: StackTarget, selection: Selection, engine: (request: 
   const runs = [...(await inTurn(true)), ...(await inTurn(false))];
   if (runs.every(({ succeeded }) => succeeded))
     return runs.flatMap(({ steps }) => steps).filter(({ op }) => op !== "same");
-  const errors = runs.flatMap(({ messages }) => messages).filter(({ severity }) => severity === "error");
   throw new Refused([
-    ...errors.map(({ urn, text }) => (urn ? `${resourceName(urn)}: ${text}` : text)),
+    ...errorLines(runs.flatMap(({ findings }) => findings)),
     "Pulumi did not finish. Mend the above and run this command again: it goes on from where it stopped.",
   ]);
 }

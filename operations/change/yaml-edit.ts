@@ -3,9 +3,9 @@ import { isDeepStrictEqual } from "node:util";
 import * as yaml from "yaml";
 import type { Path } from "../../components/base/checks/problems";
 import { Spelt } from "../../components/base/checks/spelt";
-import { plainText } from "../../components/fleet/files";
-import { parseDocuments } from "../../components/model/fleet/yaml";
 import { dig, isData } from "../../components/base/values/data";
+import { plainText } from "../../components/model/fleet/files";
+import { parseDocuments } from "../../components/model/fleet/yaml";
 
 type Collection = yaml.YAMLMap.Parsed | yaml.YAMLSeq.Parsed;
 
@@ -57,7 +57,12 @@ function append(text: string, parent: Collection, key: string | number, value: u
     return splice(text, endOfItems(parent), endOfItems(parent), `, ${item}`);
   }
   const newline = text.includes("\r\n") ? "\r\n" : "\n";
-  const indent = " ".repeat(/[^\n\ufeff]*$/.exec(text.slice(0, start).split("\n").at(-1)!)![0].length);
+  const indent = " ".repeat(
+    text
+      .slice(0, start)
+      .split(/[\n\ufeff]/)
+      .at(-1)!.length,
+  );
   const end = endOfItems(parent) - 1;
   const lineEnd = end + text.slice(end).search(/\r?\n|$/);
   const at = text[lineEnd - 1] === "\r" ? lineEnd - 1 : lineEnd;

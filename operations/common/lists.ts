@@ -1,16 +1,6 @@
 /** Small things that commands do with lists. */
 
-/** In the order in which the keys first occur. */
-export function groupBy<T, Key>(items: readonly T[], keyOf: (item: T) => Key): Map<Key, [T, ...T[]]> {
-  const groups = new Map<Key, [T, ...T[]]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}
+export { groupBy } from "../../components/base/values/groups";
 
 /** `a, b, c and 4 more`, since a message may concern hundreds. */
 export function some(names: readonly string[], most = 3): string {

@@ -1,6 +1,6 @@
-import { nearest } from "../../components/checks/nearest";
+import { nearest } from "../../components/base/checks/nearest";
 import { show } from "../../components/base/checks/problems";
-import { CannotRun } from "../../cli/outcome";
+import { CannotRun } from "./outcome";
 
 /** The tenants that `name` or `namespace/name` stands for. It throws if there are none. */
 export function matchTenants(ids: readonly string[], given: string): string[] {

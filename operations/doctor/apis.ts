@@ -1,11 +1,13 @@
 /** Whether the cluster serves every kind, version and field that the fleet is written in. */
+import type { JSONSchemaProps } from "kubernetes-types/apiextensions/v1";
+import { groupOf, type TypeMeta } from "../../components/base/kubernetes/kind";
+import { type KindName, knownKinds } from "../../components/base/kubernetes/kinds";
+import { type Manifest, manifest } from "../../components/base/kubernetes/manifest";
+import { isData } from "../../components/base/values/data";
 import { pluralOf } from "../../components/live/cluster";
-import { type Inventory, type KindName, knownKinds } from "../../components/live/inventory";
-import { disksOf } from "../../components/live/objects";
+import type { LiveView } from "../../components/live/view";
 import { otherVersionsOf } from "../../components/model/platform/cluster-api";
-import { dig, digList, isData } from "../../components/base/values/data";
-import { groupOf } from "../../components/values/kinds";
-import { type Kind, type Manifest, manifest } from "../../components/base/kubernetes/manifest";
+import { disksOf } from "../../components/model/substrate";
 import { groupBy } from "../common/lists";
 import { type Check, error, type Needs } from "./check";
 
@@ -15,6 +17,7 @@ const providers: Readonly<Record<string, string>> = {
   "bootstrap.cluster.x-k8s.io": "the Talos bootstrap provider",
   "controlplane.cluster.x-k8s.io": "the Kamaji control plane provider",
   "infrastructure.cluster.x-k8s.io": "its Cluster API infrastructure provider",
+  "gateway.networking.k8s.io": "Gateway API v1.5 or later, or use another controlPlane.exposure.type",
   "kamaji.clastix.io": "Kamaji",
   "cert-manager.io": "cert-manager",
   "cdi.kubevirt.io": "CDI",
@@ -48,7 +51,7 @@ function impliedKinds({ platform, tenants, objects }: Needs): KindName[] {
 
 const byKind = (objects: readonly Manifest[]) => [...groupBy(objects, (o) => `${o.apiVersion} ${o.kind}`).values()];
 
-function versionRemedy(kind: Kind, served: string[]): string {
+function versionRemedy(kind: TypeMeta, served: string[]): string {
   const other = otherVersionsOf(kind).find(({ apiVersion }) => served.includes(apiVersion));
   if (!other) return "Install a release that serves it.";
   const key = kind.kind === "KamajiControlPlane" ? "kamajiApiVersion" : "clusterApiVersion";
@@ -56,7 +59,7 @@ function versionRemedy(kind: Kind, served: string[]): string {
 }
 
 export const checkApis: Check = async function* (cluster, needs) {
-  const written: Kind[] = byKind(needs.objects).map(([first]) => first);
+  const written: TypeMeta[] = byKind(needs.objects).map(([first]) => first);
   const implied = impliedKinds(needs).filter((name) => !written.some(({ kind }) => kind === name));
   for (const kind of [...written, ...implied.map((name) => knownKinds[name])]) {
     const served = await cluster.versionsOf(kind);
@@ -70,13 +73,21 @@ export const checkApis: Check = async function* (cluster, needs) {
   }
 };
 
+/** `kubernetes-types` leaves out the extensions to the schema. */
+type Schema = JSONSchemaProps & { readonly "x-kubernetes-preserve-unknown-fields"?: boolean };
+
 /** The paths in a value that a CRD's schema does not declare, and that the API server would refuse or drop. */
-export function undeclaredFields(value: unknown, schema: unknown, path: string): string[] {
-  if (Array.isArray(value)) return value.flatMap((item) => undeclaredFields(item, dig(schema, "items"), `${path}[]`));
+export function undeclaredFields(value: unknown, schema: Schema | undefined, path: string): string[] {
+  if (Array.isArray(value)) {
+    const items = Array.isArray(schema?.items) ? undefined : schema?.items;
+    return value.flatMap((item) => undeclaredFields(item, items, `${path}[]`));
+  }
   if (!isData(value)) return [];
-  const isClosed = dig(schema, "properties") && !dig(schema, "x-kubernetes-preserve-unknown-fields");
+  const { properties, additionalProperties } = schema ?? {};
+  const isClosed = properties && !schema?.["x-kubernetes-preserve-unknown-fields"];
   return Object.entries(value).flatMap(([key, part]) => {
-    const declared = dig(schema, "properties", key) ?? dig(schema, "additionalProperties");
+    const declared = properties && Object.hasOwn(properties, key) ? properties[key] : additionalProperties;
+    if (declared === true) return [];
     return declared ? undeclaredFields(part, declared, `${path}.${key}`) : isClosed ? [`${path}.${key}`] : [];
   });
 }
@@ -87,10 +98,10 @@ const fieldRemedies: Readonly<Record<string, string>> = {
   "spec.source.http.checksum": "Install CDI v1.65 or later, or remove the checksum from the catalog.",
 };
 
-/** With no fleet, the one field that a stock release is known to lack. */
-async function samples(cluster: Inventory): Promise<Manifest[]> {
+/** What is checked without a fleet: an object with the one field that a stock Kamaji provider is known to lack. */
+async function samples(cluster: LiveView): Promise<Manifest[]> {
   const kind = await cluster.served("KamajiControlPlane");
-  return kind ? [manifest(kind, { name: "" }, { spec: { network: { additionalServicePorts: [] } } })] : [];
+  return kind ? [manifest(kind, { name: "" }, { spec: { version: "", network: { additionalServicePorts: [] } } })] : [];
 }
 
 export const checkFields: Check = async function* (cluster, needs) {
@@ -99,10 +110,8 @@ export const checkFields: Check = async function* (cluster, needs) {
     const group = groupOf(kind);
     if (!Object.hasOwn(providers, group)) continue;
     const definition = await cluster.get("CustomResourceDefinition", undefined, `${pluralOf(kind)}.${group}`);
-    const version = digList(definition, "spec", "versions").find(
-      (entry) => dig(entry, "name") === kind.apiVersion.split("/")[1],
-    );
-    const schema = dig(version, "schema", "openAPIV3Schema", "properties", "spec");
+    const version = definition?.spec?.versions.find(({ name }) => name === kind.apiVersion.split("/")[1]);
+    const schema = version?.schema?.openAPIV3Schema?.properties?.spec;
     for (const path of new Set(objects.flatMap(({ spec }) => undeclaredFields(spec, schema, "spec")))) {
       const remedy = fieldRemedies[path] ?? "Install a newer release, or correct the setting that writes it.";
       yield error(`${kind.kind}.${group}`, `Its CRD has no field ${path}. ${remedy}`);

@@ -1,11 +1,12 @@
 /** What all of doctor's checks share. */
+import type { Finding } from "../../components/base/checks/finding";
+import type { Manifest } from "../../components/base/kubernetes/manifest";
+import { tenantId } from "../../components/base/kubernetes/names";
+import type { LiveView } from "../../components/live/view";
 import type { Catalog } from "../../components/model/catalog/resolve";
-import type { Inventory } from "../../components/live/inventory";
 import type { Platform } from "../../components/model/platform/resolve";
 import type { Pool } from "../../components/model/pool/resolve";
 import type { Tenant } from "../../components/model/tenant/resolve";
-import type { Manifest } from "../../components/base/kubernetes/manifest";
-import { tenantId } from "../../components/base/kubernetes/names";
 
 /** The part of a fleet that is checked. Without a fleet it has no platform, and the rest is empty. */
 export interface Needs {
@@ -19,22 +20,22 @@ export interface Needs {
   readonly forChange: boolean;
 }
 
-export interface Verdict {
-  readonly severity: "error" | "warning";
-  /** What it is about, such as `StorageClass replicated`. */
-  readonly subject: string;
-  /** What is wrong and the remedy. */
-  readonly message: string;
-}
-
 /** Yields what it finds. If a read fails it throws, and what it has yielded so far stands. */
-export type Check = (cluster: Inventory, needs: Needs) => AsyncIterable<Verdict>;
+export type Check = (cluster: LiveView, needs: Needs) => AsyncIterable<Finding<"subject">>;
 
-export const error = (subject: string, message: string): Verdict => ({ severity: "error", subject, message });
-export const warning = (subject: string, message: string): Verdict => ({ severity: "warning", subject, message });
+export const error = (subject: string, message: string): Finding<"subject"> => ({
+  severity: "error",
+  subject,
+  message,
+});
+export const warning = (subject: string, message: string): Finding<"subject"> => ({
+  severity: "warning",
+  subject,
+  message,
+});
 
-/** Something that is broken at present and not by the change. It must not stop the update of other tenants. */
-export const fault = ({ forChange }: Needs, subject: string, message: string): Verdict =>
+/** For something that is broken already. Before an `up` it is only a warning, so that other tenants are still updated. */
+export const fault = ({ forChange }: Needs, subject: string, message: string): Finding<"subject"> =>
   (forChange ? warning : error)(subject, message);
 
 export const tenantTitle = ({ controlPlane }: Tenant): string => tenantId(controlPlane.cluster);

@@ -1,19 +1,22 @@
 /** Runs the checks. */
+import type { Finding } from "../../components/base/checks/finding";
+import { deploymentName, keys } from "../../components/base/kubernetes/names";
+import type { LiveCluster } from "../../components/live/cluster";
+import { ClusterError } from "../../components/live/errors";
+import { LiveView } from "../../components/live/view";
 import type { Fleet } from "../../components/model/fleet/load";
 import { renderFleet } from "../../components/model/fleet/render";
-import type { LiveCluster } from "../../components/live/cluster";
-import { ClusterError, ifReadable, unreadable } from "../../components/live/errors";
-import { Inventory } from "../../components/live/inventory";
-import { addressText, idOf } from "../../components/live/objects";
 import type { Pool } from "../../components/model/pool/resolve";
-import { deploymentName, keys } from "../../components/base/kubernetes/names";
 import { asStamped } from "../common/stamped";
 import { checkApis, checkFields } from "./apis";
-import type { Check, Needs, Verdict } from "./check";
+import { checkAutoscalers } from "./autoscaler";
+import type { Check, Needs } from "./check";
 import { checkCloneRights, checkGoldens, checkMirrorAccess } from "./goldens";
+import { checkHosts } from "./hosts";
 import { checkNetwork } from "./network";
 import { checkArchitectures, checkDataStores, checkInstanceTypes, checkNamespaces, checkResolver } from "./platform";
 import { checkCloneStrategy, checkStorageClasses } from "./storage";
+import { checkAttachments, checkPlacement } from "./vms";
 
 const clusterChecks = {
   apis: checkApis,
@@ -28,16 +31,19 @@ const fleetChecks = {
   namespaces: checkNamespaces,
   resolver: checkResolver,
   architectures: checkArchitectures,
+  placement: checkPlacement,
+  attachments: checkAttachments,
   "clone-strategy": checkCloneStrategy,
   goldens: checkGoldens,
   "mirror-access": checkMirrorAccess,
   "clone-rights": checkCloneRights,
   network: checkNetwork,
+  hosts: checkHosts,
+  autoscaler: checkAutoscalers,
 };
 
-export interface DoctorFinding extends Verdict {
-  readonly check: string;
-}
+/** A finding, with the name of the check that made it. */
+export type DoctorFinding = Finding<"subject"> & { readonly check: string };
 
 export interface CheckResult {
   readonly check: string;
@@ -46,7 +52,7 @@ export interface CheckResult {
   readonly unchecked?: string;
 }
 
-async function run(name: string, check: Check, cluster: Inventory, needs: Needs): Promise<CheckResult> {
+async function run(name: string, check: Check, cluster: LiveView, needs: Needs): Promise<CheckResult> {
   const findings: DoctorFinding[] = [];
   try {
     for await (const { severity, subject, message } of check(cluster, needs)) {
@@ -59,19 +65,19 @@ async function run(name: string, check: Check, cluster: Inventory, needs: Needs)
   }
 }
 
-async function stamped(cluster: Inventory, pools: readonly Pool[]): Promise<Pool[]> {
+/** The pools with the platform defaults that their MachineDeployments show them to be stamped with. */
+async function stamped(cluster: LiveView, pools: readonly Pool[]): Promise<Pool[]> {
   if (pools.length === 0) return [];
-  const found = await ifReadable(cluster.list("MachineDeployment", { labelSelector: keys.pool, metadataOnly: true }));
-  const deployments = new Map((found === unreadable ? [] : found).map((deployment) => [idOf(deployment), deployment]));
+  await cluster.load({}, { MachineDeployment: { labelSelector: keys.pool, metadataOnly: true } });
   return pools.map((pool) => {
     const address = { namespace: pool.cluster.namespace, name: deploymentName(pool.cluster, pool.name) };
-    return asStamped(pool, deployments.get(addressText(address)));
+    return asStamped(pool, cluster.find("MachineDeployment", address));
   });
 }
 
 /** @param changing The pools that an `up` is about to change. Without it, all are checked as they stand. */
 export async function examine(live: LiveCluster, fleet?: Fleet, changing?: readonly Pool[]): Promise<CheckResult[]> {
-  const cluster = new Inventory(live);
+  const cluster = new LiveView(live);
   const tenants = fleet?.tenants.map(({ tenant }) => tenant) ?? [];
   const needs: Needs = {
     platform: fleet?.platform,

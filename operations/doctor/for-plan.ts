@@ -1,5 +1,5 @@
-import type { Fleet } from "../../components/model/fleet/load";
 import type { LiveCluster } from "../../components/live/cluster";
+import type { Fleet } from "../../components/model/fleet/load";
 import { tenantTitle } from "./check";
 import { type DoctorFinding, examine } from "./examine";
 

@@ -1,9 +1,8 @@
 /** Whether each golden can be imported, and each pool can clone its golden. */
 import { capacityOf, importState, mayClone } from "../../components/live/golden-health";
-import { cloneClassProblem, cloneSizeProblem } from "../../components/model/catalog/rules";
 import { addressText } from "../../components/live/objects";
+import { cloneClassProblem, cloneSizeProblem } from "../../components/model/catalog/rules";
 import type { Pool } from "../../components/model/pool/resolve";
-import { dig, digText } from "../../components/base/values/data";
 import { groupBy, some } from "../common/lists";
 import { type Check, error, fault, poolTitle, warning } from "./check";
 import { classNamed } from "./storage";
@@ -20,7 +19,7 @@ export const checkGoldens: Check = async function* (cluster, needs) {
     const subject = `Golden ${addressText(golden)}`;
     const { state, summary } = importState(await cluster.get("DataVolume", golden.namespace, golden.name));
     if (state === "stuck") yield fault(needs, subject, `It ${summary}. Mend the source or the catalog entry.`);
-    if (state === "importing") yield warning(subject, `It ${summary}. Pools that are new to it wait.`);
+    if (state === "importing") yield warning(subject, `It ${summary}. Pools that are about to use it wait for it.`);
     if (state === "missing" && !catalog?.managed) {
       const message = "It does not exist, and this catalog is not managed. Apply whatever owns the golden first.";
       yield users.length > 0 ? fault(needs, subject, message) : warning(subject, message);
@@ -29,7 +28,7 @@ export const checkGoldens: Check = async function* (cluster, needs) {
     const claim = await cluster.get("PersistentVolumeClaim", golden.namespace, golden.name);
     const capacity = capacityOf(claim);
     for (const { pool, storageClass } of users) {
-      const from = await classNamed(cluster, digText(claim, "spec", "storageClassName") ?? golden.storageClass);
+      const from = await classNamed(cluster, claim?.spec?.storageClassName ?? golden.storageClass);
       const problems = [
         capacity && pool.machine.diskSize && cloneSizeProblem(pool.machine.diskSize, capacity),
         cloneClassProblem(await classNamed(cluster, storageClass), from, catalog?.cloneCompatible ?? []),
@@ -52,8 +51,8 @@ export const checkMirrorAccess: Check = async function* (cluster, needs) {
     if (http.certConfigMap && !(await cluster.get("ConfigMap", namespace, http.certConfigMap))) {
       yield lacking(`the ConfigMap ${namespace}/${http.certConfigMap} with the mirror's CA bundle`);
     }
-    const secret = http.secretRef && (await cluster.get("Secret", namespace, http.secretRef));
-    if (http.secretRef && !(dig(secret, "data", "accessKeyId") && dig(secret, "data", "secretKey"))) {
+    const secret = http.secretRef ? await cluster.get("Secret", namespace, http.secretRef) : undefined;
+    if (http.secretRef && !(secret?.data?.accessKeyId && secret.data.secretKey)) {
       yield lacking(`the Secret ${namespace}/${http.secretRef} with the keys accessKeyId and secretKey`);
     }
   }
@@ -73,7 +72,7 @@ export const checkCloneRights: Check = async function* (cluster, { catalog, pool
       ? "Run `up`, or `pulumi up --refresh` if its grant was deleted by hand."
       : `Add them to cloneNamespaces in the catalog that owns it, or let them create datavolumes/source in ${golden.namespace}.`;
     const message = `VMs in ${some(refused)} may not clone it, so they get no disk. ${remedy}`;
-    // A golden that is yet to come may bring its grant along.
+    // Whoever creates a missing golden may grant the right along with it.
     const exists = await cluster.get("DataVolume", golden.namespace, golden.name);
     yield (exists ? error : warning)(`Golden ${addressText(golden)}`, message);
   }

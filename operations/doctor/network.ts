@@ -1,9 +1,8 @@
 /** Whether a tenant's ranges hide addresses of the management cluster, which its workers live in. */
-import { type ClusterError, ifReadable } from "../../components/live/errors";
-import type { Inventory } from "../../components/live/inventory";
-import { substrateOf } from "../../components/model/substrate";
-import { dig, digList, digText } from "../../components/base/values/data";
 import { isIPv4Range, rangesOverlap } from "../../components/base/values/network";
+import { ifReadable } from "../../components/live/errors";
+import type { LiveView } from "../../components/live/view";
+import { substrateOf } from "../../components/model/substrate";
 import { groupBy, some } from "../common/lists";
 import { type Check, error, tenantTitle, warning } from "./check";
 
@@ -12,33 +11,31 @@ interface Range {
   readonly what: string;
 }
 
-const ranges = (what: string, found: unknown[]): Range[] =>
+const ranges = (what: string, found: readonly (string | undefined)[] = []): Range[] =>
   found
     .filter((text) => typeof text === "string")
     .map((text) => ({ range: text.includes("/") ? text : `${text}/32`, what: `${what} ${text}` }))
     .filter(({ range }) => isIPv4Range(range));
 
 /** No one API states a cluster's ranges, so each of these tells a part. */
-const sources: ((cluster: Inventory) => Promise<Range[]>)[] = [
-  async (cluster) =>
-    (await cluster.list("ServiceCIDR")).flatMap((it) => ranges("Service range", digList(it, "spec", "cidrs"))),
+const sources: ((cluster: LiveView) => Promise<Range[]>)[] = [
+  async (cluster) => (await cluster.list("ServiceCIDR")).flatMap((it) => ranges("Service range", it.spec?.cidrs)),
   async (cluster) =>
     (await cluster.list("Subnet"))
       // Other VPCs are networks of their own.
-      .filter((it) => (digText(it, "spec", "vpc") || "ovn-cluster") === "ovn-cluster")
-      .flatMap((it) => ranges("Kube-OVN subnet", digText(it, "spec", "cidrBlock")?.split(",") ?? [])),
+      .filter((it) => (it.spec?.vpc || "ovn-cluster") === "ovn-cluster")
+      .flatMap((it) => ranges("Kube-OVN subnet", it.spec?.cidrBlock?.split(","))),
   async (cluster) =>
     (await cluster.list("Node")).flatMap((node) => [
-      ...ranges("pod range", digList(node, "spec", "podCIDRs")),
+      ...ranges("pod range", node.spec?.podCIDRs),
       ...ranges(
         "node address",
-        digList(node, "status", "addresses").map((entry) => dig(entry, "address")),
+        node.status?.addresses?.map(({ address }) => address),
       ),
     ]),
   async (cluster) =>
-    ranges("DNS address", [dig(await cluster.get("Service", "kube-system", "kube-dns"), "spec", "clusterIP")]),
-  async (cluster) =>
-    ranges("API address", [dig(await cluster.get("Service", "default", "kubernetes"), "spec", "clusterIP")]),
+    ranges("DNS address", [(await cluster.get("Service", "kube-system", "kube-dns"))?.spec?.clusterIP]),
+  async (cluster) => ranges("API address", [(await cluster.get("Service", "default", "kubernetes"))?.spec?.clusterIP]),
 ];
 
 export const checkNetwork: Check = async function* (cluster, { tenants, forChange }) {
@@ -63,5 +60,5 @@ export const checkNetwork: Check = async function* (cluster, { tenants, forChang
     }
   }
   const failure = reads.find((read) => read.status === "rejected");
-  if (failure) throw failure.reason as ClusterError;
+  if (failure) throw failure.reason;
 };

@@ -1,12 +1,11 @@
 /** What the platform must have in place before a tenant: namespaces, a DataStore, a resolver, hosts and instance types. */
 import Big from "big.js";
-import type { LiveObject } from "../../components/live/cluster";
-import { vmSpecOf } from "../../components/live/objects";
+import { formatBytes, parseQuantity } from "../../components/base/values/quantity";
+import type { Found } from "../../components/live/objects";
 import { builtInInstanceTypes, type InstanceSize } from "../../components/model/platform/instance-types";
 import { machineTemplate, templateNames } from "../../components/model/pool/templates";
 import { substrateOf } from "../../components/model/substrate";
-import { dig, digText } from "../../components/base/values/data";
-import { formatBytes, parseQuantity, type Quantity } from "../../components/base/values/quantity";
+import { vmSpecOf } from "../../components/model/substrate/kubevirt/disks";
 import { groupBy, some } from "../common/lists";
 import { type Check, error, fault, poolTitle, tenantTitle, warning } from "./check";
 
@@ -31,7 +30,7 @@ export const checkDataStores: Check = async function* (cluster, needs) {
     if (!store) {
       const others = names.length > 0 ? `, or set platform.dataStore to one of ${some(names, 10)}` : "";
       yield error(`DataStore ${name}`, `It does not exist, ${effect}. Create it${others}.`);
-    } else if (dig(store, "status", "ready") === false) {
+    } else if (store.status?.ready === false) {
       yield fault(needs, `DataStore ${name}`, `It is not ready, ${effect}. See: kubectl describe datastore ${name}`);
     }
   }
@@ -58,17 +57,15 @@ export const checkArchitectures: Check = async function* (cluster, { pools }) {
   }
 };
 
-const sizeOf = (type: LiveObject): InstanceSize => ({
-  cores: new Big(Number(dig(type, "spec", "cpu", "guest")) || 0),
-  memory: parseQuantity((dig(type, "spec", "memory", "guest") ?? "") as Quantity) ?? new Big(0),
+const sizeOf = ({ spec }: Found<"VirtualMachineClusterInstancetype">): InstanceSize => ({
+  cores: new Big(spec?.cpu.guest ?? 0),
+  memory: parseQuantity(spec?.memory.guest ?? "") ?? new Big(0),
 });
 
 const sizeText = ({ cores, memory }: InstanceSize) => `{cpu: ${cores.toFixed()}, memory: ${formatBytes(memory)}}`;
 
 export const checkInstanceTypes: Check = async function* (cluster, { platform, pools, forChange }) {
-  const used = groupBy(pools, (pool) =>
-    digText(vmSpecOf(machineTemplate(pool, templateNames(pool))), "instancetype", "name"),
-  );
+  const used = groupBy(pools, (pool) => vmSpecOf(machineTemplate(pool, templateNames(pool)))?.instancetype?.name);
   used.delete(undefined);
   if (forChange && used.size === 0) return;
   const types = await cluster.list("VirtualMachineClusterInstancetype");

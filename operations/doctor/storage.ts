@@ -1,10 +1,8 @@
 /** StorageClasses, and whether CDI will clone in the storage layer or copy over the network. */
 import { capacityOf, defaultClasses } from "../../components/live/golden-health";
-import type { Inventory } from "../../components/live/inventory";
-import { disksOf } from "../../components/live/objects";
+import type { LiveView } from "../../components/live/view";
 import { machineTemplate, templateNames } from "../../components/model/pool/templates";
-import { substrateOf } from "../../components/model/substrate";
-import { dig, digText } from "../../components/base/values/data";
+import { disksOf, substrateOf } from "../../components/model/substrate";
 import { groupBy, some } from "../common/lists";
 import { type Check, error, poolTitle, warning } from "./check";
 
@@ -31,7 +29,7 @@ export const checkStorageClasses: Check = async function* (cluster, { platform, 
     yield warning("Default StorageClass", "There is none, so every golden and pool must name its storageClass.");
   }
   for (const [name, users] of wanted) {
-    const who = some(users.map(({ user }) => user));
+    const who = some([...new Set(users.map(({ user }) => user))]);
     if (name && !names.includes(name)) {
       yield error(`StorageClass ${name}`, `It does not exist, so there is no disk for ${who}. ${choice}`);
     } else if (!name && defaults.length === 0) {
@@ -50,8 +48,8 @@ export const checkStorageClasses: Check = async function* (cluster, { platform, 
   }
 };
 
-/** The class that an empty name stands for. */
-export async function classNamed(cluster: Inventory, name: string): Promise<string> {
+/** The name itself, or that of the default class if it is empty. */
+export async function classNamed(cluster: LiveView, name: string): Promise<string> {
   return name || (defaultClasses(await cluster.list("StorageClass"))[0]?.metadata.name ?? "");
 }
 
@@ -63,30 +61,30 @@ interface Clone {
   readonly grows: boolean;
 }
 
-/** Why CDI would copy, tried in its own order. A class that does not exist is another check's matter. */
-async function copyReason(cluster: Inventory, { from, to, volumeMode, grows }: Clone): Promise<string | undefined> {
+/** Why CDI would copy the disk. The tests come in CDI's own order. Another check reports a class that is missing. */
+async function copyReason(cluster: LiveView, { from, to, volumeMode, grows }: Clone): Promise<string | undefined> {
   const [source, target] = await Promise.all([cluster.named("StorageClass", from), cluster.named("StorageClass", to)]);
   if (!source || !target) return undefined;
-  const driver = digText(target, "provisioner") ?? "";
+  const driver = target.provisioner ?? "";
   if (!(await cluster.named("CSIDriver", driver))) return `its driver ${driver} has no CSIDriver. Use a CSI class.`;
 
   const profile = await cluster.named("StorageProfile", to);
-  const override = digText((await cluster.list("CDI"))[0], "spec", "cloneStrategyOverride");
-  const strategy = override ?? digText(profile, "status", "cloneStrategy") ?? "snapshot";
+  const override = (await cluster.list("CDI"))[0]?.spec?.cloneStrategyOverride;
+  const strategy = override ?? profile?.status?.cloneStrategy ?? "snapshot";
   const setting = override ? "cloneStrategyOverride on the CDI resource" : `cloneStrategy on StorageProfile ${to}`;
   if (strategy === "copy") return `the clone strategy is copy. Set ${setting} to csi-clone or snapshot.`;
   if (strategy === "snapshot" && !(await cluster.list("VolumeSnapshotClass")).some((it) => it.driver === driver)) {
     return `the clone strategy is snapshot, and ${driver} has no VolumeSnapshotClass. Create one, or set ${setting} to csi-clone.`;
   }
   if (source.provisioner !== driver) {
-    return `its driver ${driver} is not the golden's, ${digText(source, "provisioner")}. Use classes of one driver.`;
+    return `its driver ${driver} is not the golden's, ${source.provisioner}. Use classes of one driver.`;
   }
-  const modeOf = (of: unknown) => digText(of, "status", "claimPropertySets", 0, "volumeMode");
+  const modeOf = (of: typeof profile) => of?.status?.claimPropertySets?.[0]?.volumeMode;
   const modes = [volumeMode ?? modeOf(await cluster.named("StorageProfile", from)), modeOf(profile)];
   if (modes[0] && modes[1] && modes[0] !== modes[1]) {
     return `its volume mode is ${modes[1]} and the golden's is ${modes[0]}. Give both StorageProfiles the same.`;
   }
-  if (grows && dig(target, "allowVolumeExpansion") !== true) {
+  if (grows && !target.allowVolumeExpansion) {
     return "they are larger than their golden, and the class cannot grow a volume. Set its allowVolumeExpansion: true.";
   }
   return undefined;
@@ -101,9 +99,9 @@ export const checkCloneStrategy: Check = async function* (cluster, { pools }) {
     const claim = await cluster.get("PersistentVolumeClaim", golden.namespace, golden.name);
     const to = await classNamed(cluster, clone.storageClass);
     const reason = await copyReason(cluster, {
-      from: await classNamed(cluster, digText(claim, "spec", "storageClassName") ?? golden.storageClass),
+      from: await classNamed(cluster, claim?.spec?.storageClassName ?? golden.storageClass),
       to,
-      volumeMode: digText(claim, "spec", "volumeMode"),
+      volumeMode: claim?.spec?.volumeMode,
       grows: diskSize.gt(capacityOf(claim) ?? golden.size),
     });
     if (reason) copies.push({ pool, to, reason });

@@ -1,14 +1,14 @@
 /** What `images` shows. */
-import { parseGoldenName } from "../../components/model/talos/flavour";
-import { capacityOf, type ImportState, importState } from "../../components/live/golden-health";
-import type { Inventory } from "../../components/live/inventory";
-import { addressText, diskOf } from "../../components/live/objects";
-import { digText } from "../../components/base/values/data";
 import { keys } from "../../components/base/kubernetes/names";
 import { formatBytes } from "../../components/base/values/quantity";
-import { printable, table } from "../../cli/text";
+import { capacityOf, type ImportState, importState } from "../../components/live/golden-health";
+import { LiveView } from "../../components/live/view";
+import { diskOf } from "../../components/model/catalog/disk";
+import { parseGoldenName } from "../../components/model/talos/flavour";
+import { type ClusterOptions, openCluster } from "../pulumi/target";
 import { goldensOf } from "./goldens";
-import { ownerOf, readHoldings, type User, Users, userText } from "./users";
+import { loadForImages } from "./reads";
+import { ownerOf, type User, Users } from "./users";
 
 export interface Image {
   readonly namespace?: string;
@@ -27,22 +27,31 @@ export interface Image {
   readonly users: readonly User[];
 }
 
-export async function listImages(cluster: Inventory): Promise<Image[]> {
-  const holdings = await readHoldings(cluster);
-  const images = goldensOf(holdings, new Users(holdings)).map(async ({ namespace, name, volume, grant, users }) => {
-    const claim = await cluster.get("PersistentVolumeClaim", namespace, name);
-    const asked = diskOf(volume, namespace);
+export interface ImageList {
+  readonly goldens: Image[];
+}
+
+/** The goldens of a management cluster, with their phase, size and every user. It only reads. */
+export async function listImages(options: ClusterOptions): Promise<ImageList> {
+  return { goldens: await describeGoldens(new LiveView(openCluster(options))) };
+}
+
+export async function describeGoldens(view: LiveView): Promise<Image[]> {
+  await loadForImages(view);
+  const images = goldensOf(view, new Users(view)).map(async ({ namespace, name, volume, grant, users }) => {
+    const claim = await view.get("PersistentVolumeClaim", namespace, name);
+    const asked = diskOf(volume ?? {}, namespace);
     const size = capacityOf(claim) ?? asked.size;
     const { state, summary } = importState(volume);
     return {
       namespace,
       name,
       flavour: parseGoldenName(name),
-      phase: state === "missing" ? "Missing" : (digText(volume, "status", "phase") ?? "Pending"),
+      phase: state === "missing" ? "Missing" : (volume?.status?.phase ?? "Pending"),
       state,
       problem: state === "ready" ? undefined : `It ${summary}.`,
       size: size && formatBytes(size),
-      storageClass: digText(claim, "spec", "storageClassName") ?? (asked.storageClass || undefined),
+      storageClass: claim?.spec?.storageClassName ?? (asked.storageClass || undefined),
       owner: ownerOf(volume ?? grant[0]),
       deprecatedAfter: volume?.metadata.annotations?.[keys.deprecatedAfter],
       users,
@@ -53,22 +62,3 @@ export async function listImages(cluster: Inventory): Promise<Image[]> {
 
 export const isBroken = ({ state, users }: Image): boolean =>
   state === "stuck" || (state === "missing" && users.length > 0);
-
-export function imagesText(images: readonly Image[]): string {
-  if (images.length === 0) return "The cluster has no goldens.";
-  const rows = images.map((image) => [
-    addressText(image),
-    image.phase,
-    image.size ?? "-",
-    image.storageClass ?? "-",
-    String(image.users.length),
-    image.owner ?? "-",
-  ]);
-  const details = images.flatMap((image) => {
-    const { problem, deprecatedAfter, users } = image;
-    const notes = [problem, deprecatedAfter && `Deprecated after ${deprecatedAfter}.`, ...users.map(userText)];
-    const lines = notes.flatMap((note) => (note ? [`  ${note}`] : []));
-    return lines.length > 0 ? ["", addressText(image), ...lines] : [];
-  });
-  return [table(["GOLDEN", "PHASE", "SIZE", "CLASS", "USERS", "OWNER"], rows), ...details.map(printable)].join("\n");
-}

@@ -1,10 +1,12 @@
 /** Removes the templates that can go, looks again, and then removes the goldens that can go. */
-import type { Address, LiveCluster } from "../../components/live/cluster";
-import { Inventory } from "../../components/live/inventory";
-import { addressText, disksOf, stackOf } from "../../components/live/objects";
-import { CannotRun } from "../../cli/outcome";
+import type { Address } from "../../components/base/kubernetes/live-object";
+import type { LiveCluster } from "../../components/live/cluster";
+import { addressText, stackOf } from "../../components/live/objects";
+import { LiveView } from "../../components/live/view";
+import { disksOf } from "../../components/model/substrate";
+import { CannotRun } from "../common/outcome";
 import type { Claims } from "./claims";
-import { readHoldings } from "./users";
+import { loadForImages } from "./reads";
 import { judgeGoldens, judgeTemplates, type Verdict } from "./verdicts";
 
 export interface PruneRequest {
@@ -36,11 +38,14 @@ async function remove(live: LiveCluster, verdict: Verdict): Promise<Verdict> {
   return verdict;
 }
 
-export async function prune(live: LiveCluster, { names, dryRun, claims, onRemoved }: PruneRequest): Promise<Pruned> {
-  const cluster = new Inventory(live);
+export async function removeUnused(
+  live: LiveCluster,
+  { names, dryRun, claims, onRemoved }: PruneRequest,
+): Promise<Pruned> {
+  const cluster = new LiveView(live);
   for (const kind of ["MachineDeployment", "MachineSet"] as const) {
     if (await cluster.served(kind)) continue;
-    throw new CannotRun(`The cluster serves no ${kind}, so nothing can be told to be unused. Check the context.`);
+    throw new CannotRun(`The cluster serves no ${kind}, so there is no way to tell what is unused. Check the context.`);
   }
   const isAsked = (address: Address) => names.length === 0 || names.some((name) => answersTo(address, name));
   const carryOut = async (verdicts: Verdict[]) => {
@@ -53,24 +58,21 @@ export async function prune(live: LiveCluster, { names, dryRun, claims, onRemove
     return results;
   };
 
-  const before = await readHoldings(cluster);
+  const before = await loadForImages(cluster);
   const holdsAskedGolden = ({ objects }: Verdict) =>
     objects.flatMap(disksOf).some((disk) => disk.source && isAsked(disk.source));
   // Unless it is asked for by name, a template that a pool is on, or that is not ours, is not worth a line.
   const isLeftOver = ({ users, objects }: Verdict) =>
     stackOf(objects[0]) && users.every(({ kind }) => kind === "MachineSet");
   const templates = await carryOut(
-    judgeTemplates(before, claims).filter((verdict) =>
+    (await judgeTemplates(before, claims)).filter((verdict) =>
       names.length === 0 ? isLeftOver(verdict) : isAsked(verdict) || (!verdict.reason && holdsAskedGolden(verdict)),
     ),
   );
 
   const gone = new Set(templates.flatMap(({ reason, objects }) => (reason ? [] : objects)));
-  const after =
-    dryRun || gone.size === 0
-      ? { ...before, templates: before.templates.filter((template) => !gone.has(template)) }
-      : await readHoldings(new Inventory(live));
-  const goldens = await carryOut(judgeGoldens(after, claims).filter(isAsked));
+  const after = dryRun || gone.size === 0 ? before : await loadForImages(new LiveView(live));
+  const goldens = await carryOut((await judgeGoldens(after, claims, gone)).filter(isAsked));
 
   const all = [...templates, ...goldens];
   return {

@@ -1,55 +1,20 @@
 /** Who needs a golden or a template. It judges by references alone, whoever made the objects. */
-import type { Address, LiveObject } from "../../components/live/cluster";
-import type { Inventory } from "../../components/live/inventory";
+import type { Address, LiveObject } from "../../components/base/kubernetes/live-object";
 import {
   addressText,
-  diskOf,
-  disksOf,
-  goldenOf,
+  type Found,
   idOf,
+  recordedGolden,
   type Reference,
   stackOf,
   templatesOf,
 } from "../../components/live/objects";
-import { dig, digText } from "../../components/base/values/data";
-import { keys } from "../../components/base/kubernetes/names";
+import type { LiveView } from "../../components/live/view";
+import { diskOf } from "../../components/model/catalog/disk";
+import { disksOf } from "../../components/model/substrate";
 import { groupBy } from "../common/lists";
-import { counted } from "../../cli/outcome";
-
-/** Everything on the cluster that bears on goldens and templates. */
-export interface Holdings {
-  readonly volumes: readonly LiveObject[];
-  /** The Roles and RoleBindings that let tenants clone our goldens. */
-  readonly grants: readonly LiveObject[];
-  readonly templates: readonly LiveObject[];
-  readonly deployments: readonly LiveObject[];
-  readonly sets: readonly LiveObject[];
-  /** KubevirtMachines and VirtualMachines. */
-  readonly vms: readonly LiveObject[];
-  readonly dataSources: readonly LiveObject[];
-}
-
-/** Reads each kind before those that come to refer to it, so that a use which begins meanwhile is seen. */
-export async function readHoldings(cluster: Inventory): Promise<Holdings> {
-  const flat = async (...reads: Promise<LiveObject[]>[]) => (await Promise.all(reads)).flat();
-  const ofGoldens = { labelSelector: keys.golden, metadataOnly: true };
-  const [volumes, grants] = await Promise.all([
-    cluster.list("DataVolume"),
-    flat(cluster.list("RoleBinding", ofGoldens), cluster.list("Role", ofGoldens)),
-  ]);
-  const templates = await flat(
-    cluster.list("KubevirtMachineTemplate"),
-    cluster.list("ProxmoxMachineTemplate", { metadataOnly: true }),
-    cluster.list("TalosConfigTemplate", { metadataOnly: true }),
-  );
-  const deployments = await cluster.list("MachineDeployment");
-  const [sets, vms, dataSources] = await Promise.all([
-    cluster.list("MachineSet"),
-    flat(cluster.list("KubevirtMachine"), cluster.list("VirtualMachine")),
-    cluster.list("DataSource"),
-  ]);
-  return { volumes, grants, templates, deployments, sets, vms, dataSources };
-}
+import { counted } from "../common/outcome";
+import { templatesIn, vmsIn } from "./reads";
 
 export interface User {
   readonly kind: string;
@@ -74,28 +39,30 @@ function asUser(object: LiveObject, use: string, owner = ownerOf(object)): User 
   return { kind: object.kind, namespace: object.metadata.namespace, name: object.metadata.name, owner, use };
 }
 
+/** What makes Machines from templates. */
+type Maker = Found<"MachineDeployment" | "MachineSet">;
+
 const keyOf = (reference: Reference) => `${reference.kind} ${addressText(reference)}`;
 const referenceTo = ({ kind, metadata }: LiveObject): Reference => ({ kind, ...metadata });
-const workers = (set: LiveObject) => Number(dig(set, "spec", "replicas") ?? 0);
+const workers = (set: Maker) => set.spec?.replicas ?? 0;
 
-const poolUser = (deployment: LiveObject) =>
+const poolUser = (deployment: Maker) =>
   asUser(
     deployment,
     workers(deployment) === 0 ? "a pool at zero" : `a pool of ${counted(workers(deployment), "worker")}`,
   );
 
 /** The pools, and the MachineSets that they have left behind, by the templates that they name. */
-function templateUses({ deployments, sets }: Holdings): [Reference, User][] {
-  const pools = new Map(deployments.map((deployment) => [idOf(deployment), deployment]));
-  const named = (set: LiveObject) => Object.values(templatesOf(set)).filter((reference) => reference !== undefined);
-  const uses = (set: LiveObject, user: User) => named(set).map((reference): [Reference, User] => [reference, user]);
+function templateUses(view: LiveView): [Reference, User][] {
+  const poolOf = new Map(view.pools.flatMap(({ deployment, sets }) => sets.map((set) => [set, deployment] as const)));
+  const named = (set: Maker) => Object.values(templatesOf(set)).filter((reference) => reference !== undefined);
+  const uses = (set: Maker, user: User) => named(set).map((reference): [Reference, User] => [reference, user]);
   return [
-    ...deployments.flatMap((deployment) => uses(deployment, poolUser(deployment))),
-    ...sets.flatMap((set) => {
-      const { namespace, labels } = set.metadata;
-      const pool = pools.get(addressText({ namespace, name: labels?.[keys.deploymentName] ?? "" }));
+    ...view.all("MachineDeployment").flatMap((deployment) => uses(deployment, poolUser(deployment))),
+    ...view.all("MachineSet").flatMap((set) => {
+      const pool = poolOf.get(set);
       if (pool && named(pool).map(keyOf).join() === named(set).map(keyOf).join()) return [];
-      const count = Math.max(workers(set), Number(dig(set, "status", "replicas") ?? 0));
+      const count = Math.max(workers(set), set.status?.replicas ?? 0);
       return uses(set, asUser(set, `an old MachineSet with ${counted(count, "worker")}`, ownerOf(pool ?? set)));
     }),
   ];
@@ -104,9 +71,15 @@ function templateUses({ deployments, sets }: Holdings): [Reference, User][] {
 export class Users {
   private readonly byTemplate: Map<string, [Reference, User][]>;
   private readonly byGolden: Map<string, [Address, User][]>;
+  private readonly templates: LiveObject[];
 
-  constructor(private readonly holdings: Holdings) {
-    this.byTemplate = groupBy(templateUses(holdings), ([reference]) => keyOf(reference));
+  /** @param gone Templates to take as removed, for a dry run. */
+  constructor(
+    private readonly view: LiveView,
+    gone: ReadonlySet<LiveObject> = new Set(),
+  ) {
+    this.templates = templatesIn(view).filter((template) => !gone.has(template));
+    this.byTemplate = groupBy(templateUses(view), ([reference]) => keyOf(reference));
     this.byGolden = groupBy([...this.throughTemplates(), ...this.direct()], ([source]) => addressText(source));
   }
 
@@ -125,37 +98,38 @@ export class Users {
   }
 
   private throughTemplates(): [Address, User][] {
-    const { templates, deployments } = this.holdings;
     return [
-      ...templates.flatMap((template) => {
+      ...this.templates.flatMap((template) => {
         const users = this.ofTemplate(template);
         return clones(template, users.length > 0 ? users : [asUser(template, "a template that no pool names")]);
       }),
       // A pool whose template was deleted by hand gets it back with a refresh.
-      ...deployments.flatMap((deployment): [Address, User][] => {
-        const golden = goldenOf(deployment);
+      ...this.view.all("MachineDeployment").flatMap((deployment): [Address, User][] => {
+        const golden = recordedGolden(deployment);
         return golden ? [[golden, poolUser(deployment)]] : [];
       }),
     ];
   }
 
   private direct(): [Address, User][] {
-    const { volumes, templates, vms, dataSources } = this.holdings;
+    const { view, templates } = this;
+    const vms = vmsIn(view);
     const present = new Set(templates.map(idOf));
     const hasTemplate = ({ metadata: { namespace, annotations } }: LiveObject) =>
       present.has(addressText({ namespace, name: annotations?.["cluster.x-k8s.io/cloned-from-name"] ?? "" }));
     const covered = new Set(vms.filter(hasTemplate).map(idOf));
-    const from = (object: LiveObject, use: string): [Address, User][] => {
+    const from = (object: Found<"DataVolume" | "DataSource">, use: string): [Address, User][] => {
       const { source } = diskOf(object, object.metadata.namespace);
       return source ? [[source, asUser(object, use)]] : [];
     };
     return [
       // KubeVirt clones a VM's disk again if it is lost.
       ...vms.filter((vm) => !covered.has(idOf(vm))).flatMap((vm) => clones(vm, [asUser(vm, "a VM cloned from it")])),
-      ...volumes
-        .filter((volume) => digText(volume, "status", "phase") !== "Succeeded")
+      ...view
+        .all("DataVolume")
+        .filter((volume) => volume.status?.phase !== "Succeeded")
         .flatMap((volume) => from(volume, "a clone in flight")),
-      ...dataSources.flatMap((source) => from(source, "a DataSource that points to it")),
+      ...view.all("DataSource").flatMap((source) => from(source, "a DataSource that points to it")),
     ];
   }
 }

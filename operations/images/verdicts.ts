@@ -1,11 +1,13 @@
 /** What `prune` may remove, and why it keeps the rest. */
-import type { Address, LiveObject } from "../../components/live/cluster";
-import { addressText, idOf, lastApplied, lastTakenUp, lastWanted, stackOf } from "../../components/live/objects";
+import type { Address, LiveObject } from "../../components/base/kubernetes/live-object";
 import { deploymentName, keys } from "../../components/base/kubernetes/names";
+import { lastApplied, lastTakenUp, lastWanted, stackOf } from "../../components/live/objects";
+import type { LiveView } from "../../components/live/view";
 import { some } from "../common/lists";
 import type { Claims } from "./claims";
 import { goldensOf, type LiveGolden } from "./goldens";
-import { type Holdings, ownerOf, type User, Users, userText } from "./users";
+import { templatesIn } from "./reads";
+import { ownerOf, type User, Users, userText } from "./users";
 
 export interface Verdict extends Address {
   /** A template's kind, or `Golden`. */
@@ -15,6 +17,13 @@ export interface Verdict extends Address {
   readonly users: readonly User[];
   /** What to delete, in this order. */
   readonly objects: readonly LiveObject[];
+}
+
+/** One at a time, since a claim may run Pulumi, and a fleet may have many shards. */
+async function inTurn<T>(items: readonly T[], judge: (item: T) => Promise<Verdict>): Promise<Verdict[]> {
+  const verdicts: Verdict[] = [];
+  for (const item of items) verdicts.push(await judge(item));
+  return verdicts;
 }
 
 function usedBy(users: readonly User[]): string | undefined {
@@ -40,8 +49,8 @@ function mayBeAwaited(template: LiveObject, deployment: LiveObject | undefined):
   return stackOf(deployment) !== stackOf(template) || lastWanted(template) >= (lastApplied(deployment) ?? 0);
 }
 
-function awaitedBy(pool: string, template: LiveObject, deployment: LiveObject | undefined, claims: Claims) {
-  const standing = claims.onTemplate(template);
+async function awaitedBy(pool: string, template: LiveObject, deployment: LiveObject | undefined, claims: Claims) {
+  const standing = await claims.onTemplate(template);
   if (standing === "held")
     return `The state of ${stackOf(template)} holds it for ${pool}. Run \`up\`, or let it finish.`;
   if (standing === "released" || !mayBeAwaited(template, deployment)) return undefined;
@@ -51,15 +60,14 @@ function awaitedBy(pool: string, template: LiveObject, deployment: LiveObject | 
   );
 }
 
-export function judgeTemplates(holdings: Holdings, claims: Claims): Verdict[] {
-  const all = new Users(holdings);
-  const deployments = new Map(holdings.deployments.map((deployment) => [idOf(deployment), deployment]));
-  return holdings.templates.map((template) => {
+export function judgeTemplates(view: LiveView, claims: Claims): Promise<Verdict[]> {
+  const all = new Users(view);
+  return inTurn(templatesIn(view), async (template) => {
     const { namespace = "", name, labels = {} } = template.metadata;
     const pool = deploymentName({ namespace, name: labels[keys.tenant] ?? "" }, labels[keys.pool] ?? "");
     const users = all.ofTemplate(template);
-    const deployment = deployments.get(addressText({ namespace, name: pool }));
-    const reason = usedBy(users) ?? notOurs(template) ?? awaitedBy(pool, template, deployment, claims);
+    const deployment = view.find("MachineDeployment", { namespace, name: pool });
+    const reason = usedBy(users) ?? notOurs(template) ?? (await awaitedBy(pool, template, deployment, claims));
     return { kind: template.kind, namespace, name, reason, users, objects: [template] };
   });
 }
@@ -67,12 +75,13 @@ export function judgeTemplates(holdings: Holdings, claims: Claims): Verdict[] {
 /** The grant goes last: if it is all that a killed run leaves, the next run still finds it. */
 const objectsOf = ({ volume, grant }: LiveGolden) => [...(volume ? [volume] : []), ...grant];
 
-export function judgeGoldens(holdings: Holdings, claims: Claims): Verdict[] {
-  return goldensOf(holdings, new Users(holdings)).flatMap((golden) => {
+/** @param gone Templates to take as removed. */
+export function judgeGoldens(view: LiveView, claims: Claims, gone: ReadonlySet<LiveObject>): Promise<Verdict[]> {
+  const present = goldensOf(view, new Users(view, gone)).filter((golden) => objectsOf(golden).length > 0);
+  return inTurn(present, async (golden) => {
     const { namespace, name, users } = golden;
     const objects = objectsOf(golden);
-    if (!objects[0]) return [];
-    const reason = usedBy(users) ?? notOurs(objects[0]) ?? claims.onGolden(golden);
-    return [{ kind: "Golden", namespace, name, reason, users, objects }];
+    const reason = usedBy(users) ?? notOurs(objects[0]!) ?? (await claims.onGolden(golden));
+    return { kind: "Golden", namespace, name, reason, users, objects };
   });
 }

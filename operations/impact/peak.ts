@@ -1,5 +1,4 @@
-import type { WorkerSize } from "../../components/model/pool/deployment";
-import type { Extra } from "../plan/model";
+import { surgeAt } from "../../components/model/pool/roll-limits";
 
 export interface Roll {
   /** Live workers that are replaced. */
@@ -10,23 +9,19 @@ export interface Roll {
   readonly replicas: number;
   /** A count or a percentage. */
   readonly maxSurge: number | string;
-  readonly oldSize: WorkerSize;
-  readonly newSize: WorkerSize;
 }
 
 /**
- * The most that a roll needs beyond what the pool has now. Cluster API keeps to `replicas + maxSurge` Machines, and
- * the peak comes at the start of the roll if workers shrink, and at its end if they grow.
+ * The most of one resource that a roll needs beyond what the pool has now. Cluster API keeps to `replicas + maxSurge`
+ * Machines, and the peak comes at the start of the roll if workers shrink, and at its end if they grow.
+ * @param old What an outdated worker takes.
+ * @param next What a new one takes.
  */
-export function peakExtra({ outdated, current, replicas, maxSurge, oldSize, newSize }: Roll): Extra {
-  const surge = typeof maxSurge === "number" ? maxSurge : Math.ceil((replicas * parseInt(maxSurge, 10)) / 100);
+export function peakOf({ outdated, current, replicas, maxSurge }: Roll, old: number, next: number): number {
+  const surge = surgeAt(maxSurge, replicas);
   const room = replicas + surge;
   const oldAtStart = Math.min(outdated, room);
-  const peak = (old: number, next: number) => {
-    const atStart = oldAtStart * old + Math.min(replicas, room - oldAtStart) * next;
-    const atEnd = Math.min(outdated, surge) * old + replicas * next;
-    return Math.max(0, Math.max(atStart, atEnd) - outdated * old - current * next);
-  };
-  const of = (key: keyof WorkerSize) => newSize[key] && peak(oldSize[key] ?? newSize[key], newSize[key]);
-  return { vms: peak(1, 1), cores: of("cores"), memory: of("memory"), disk: of("disk") };
+  const atStart = oldAtStart * old + Math.min(replicas, room - oldAtStart) * next;
+  const atEnd = Math.min(outdated, surge) * old + replicas * next;
+  return Math.max(0, Math.max(atStart, atEnd) - outdated * old - current * next);
 }

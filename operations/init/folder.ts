@@ -2,7 +2,7 @@
 import { lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { dig } from "../../components/base/values/data";
-import { CannotRun } from "../../cli/outcome";
+import { CannotRun } from "../common/outcome";
 import { type Files, ignored, packageNeeds, type Repository } from "./files";
 
 /** A new repository often has these already. */
@@ -20,6 +20,7 @@ export function isTaken(folder: string, path: string): boolean {
 const cannotWrite = (path: string, error: unknown) =>
   new CannotRun(
     `${path} cannot be written (${(error as NodeJS.ErrnoException).code}), so nothing was. Give a folder that you may write to.`,
+    { cause: error },
   );
 
 /** Writes every file, or none. */

@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, relative, sep } from "node:path";
-import { CannotRun } from "../../cli/outcome";
+import { CannotRun } from "../common/outcome";
 
 interface PackageManifest {
   readonly name: string;

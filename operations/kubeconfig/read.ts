@@ -1,22 +1,24 @@
 /** A tenant's kubeconfig, from the Secret that Kamaji keeps. No message here quotes any of it. */
-import { load } from "js-yaml";
+import { dnsName } from "../../components/base/checks/fields";
 import { show } from "../../components/base/checks/problems";
-import { secretValue } from "../../components/live/cluster";
-import type { Inventory } from "../../components/live/inventory";
-import { idOf } from "../../components/live/objects";
-import { type Data, dig, digText } from "../../components/base/values/data";
 import type { ClusterRef } from "../../components/base/kubernetes/manifest";
-import { ports, secretNames, serviceNames, tenantId } from "../../components/base/kubernetes/names";
-import { CannotRun } from "../../cli/outcome";
+import { keys, ports, secretNames, tenantId } from "../../components/base/kubernetes/names";
+import { secretValue } from "../../components/live/cluster";
+import { adminKey, rebuild, serverProblem, type TenantKubeconfig } from "../../components/live/kubeconfig";
+import { type Found, idOf } from "../../components/live/objects";
+import type { LiveView } from "../../components/live/view";
+import { CannotRun } from "../common/outcome";
 import { matchTenants } from "../common/tenants";
 
-export interface KubeconfigOptions {
+export interface KubeconfigAddress {
+  /** Dials the tenant's Service, for a pod on the management cluster. */
   readonly inCluster?: boolean;
+  /** Dials this URL, such as that of a port-forward. */
   readonly server?: string;
 }
 
-/** With its namespace, a tenant is found by someone who may read nothing but its Secret. */
-async function findTenant(cluster: Inventory, given: string): Promise<ClusterRef> {
+/** `namespace/name` is taken on trust, so that a user who may read only the Secret needs no right to list Clusters. */
+export async function findTenant(cluster: LiveView, given: string): Promise<ClusterRef> {
   const ids = given.includes("/")
     ? [given]
     : matchTenants((await cluster.list("Cluster", { metadataOnly: true })).map(idOf), given);
@@ -26,47 +28,16 @@ async function findTenant(cluster: Inventory, given: string): Promise<ClusterRef
   return { namespace, name };
 }
 
-function parse(text: string): unknown {
-  try {
-    return load(text);
-  } catch {
-    return undefined;
-  }
+type Plane = Found<"KamajiControlPlane"> | undefined;
+
+function publicHostOf(plane: Plane): string | undefined {
+  const host = plane?.metadata.annotations?.[keys.publicHost];
+  return host && !dnsName(host) ? host : undefined;
 }
 
-/**
- * Takes only the address and the certificates. Whoever may edit the Secret could otherwise name a program for kubectl
- * to run. Kamaji calls every tenant's user the same, so each entry is renamed, and the files can be merged.
- */
-export function rebuild(text: string, tenant: ClusterRef, server?: string): Data | undefined {
-  const source = parse(text);
-  const field = (list: string, key: string) => digText(source, `${list}s`, 0, list, key);
-  const cluster = {
-    server: server ?? field("cluster", "server"),
-    "certificate-authority-data": field("cluster", "certificate-authority-data"),
-  };
-  const user = Object.fromEntries(
-    ["client-certificate-data", "client-key-data"].map((key) => [key, field("user", key)]),
-  );
-  if (Object.values({ ...cluster, ...user }).some((value) => !value)) return undefined;
-  const name = tenantId(tenant);
-  // Kamaji's certificate covers loopback and the Service's names, and no other address that leads there.
-  const isCovered = !server || ["localhost", "127.0.0.1"].includes(new URL(server).hostname);
-  return {
-    apiVersion: "v1",
-    kind: "Config",
-    clusters: [{ name, cluster: isCovered ? cluster : { ...cluster, "tls-server-name": serviceNames(tenant)[0] } }],
-    users: [{ name, user }],
-    contexts: [{ name, context: { cluster: name, user: name } }],
-    "current-context": name,
-  };
-}
-
-async function unreachableNote(cluster: Inventory, tenant: ClusterRef): Promise<string | undefined> {
-  // The note is a courtesy, and needs a right that the kubeconfig does not.
-  const plane = await cluster.get("KamajiControlPlane", tenant.namespace, tenant.name).catch(() => undefined);
-  const network = dig(plane, "spec", "network");
-  if (dig(network, "serviceType") !== "ClusterIP" || dig(network, "ingress")) return undefined;
+function unreachableNote(plane: Plane, tenant: ClusterRef): string | undefined {
+  const network = plane?.spec?.network;
+  if (network?.serviceType !== "ClusterIP" || network.ingress || publicHostOf(plane)) return undefined;
   return (
     `${tenantId(tenant)} has no host, so this address works only inside the management cluster. From elsewhere, run ` +
     `\`kubectl -n ${tenant.namespace} port-forward service/${tenant.name} ${ports.apiServer}\` and add --server https://localhost:${ports.apiServer}.`
@@ -74,14 +45,13 @@ async function unreachableNote(cluster: Inventory, tenant: ClusterRef): Promise<
 }
 
 export async function readKubeconfig(
-  cluster: Inventory,
+  cluster: LiveView,
   given: string,
-  { inCluster, server }: KubeconfigOptions,
-): Promise<{ kubeconfig: Data; note?: string }> {
+  { inCluster, server }: KubeconfigAddress,
+): Promise<{ tenant: ClusterRef; kubeconfig: TenantKubeconfig; note?: string }> {
   if (inCluster && server) throw new CannotRun("--in-cluster and --server each choose the address. Give one of them.");
-  if (server !== undefined && !(/^https:\/\/[^@?#\s]+$/.test(server) && URL.canParse(server))) {
-    throw new CannotRun(`--server: ${show(server)} is not an API server's URL. Write it like https://localhost:6443.`);
-  }
+  const problem = server === undefined ? undefined : serverProblem(server);
+  if (problem) throw new CannotRun(`--server: ${problem}`);
   const tenant = await findTenant(cluster, given);
   const name = secretNames(tenant).adminKubeconfig;
   const secret = await cluster.get("Secret", tenant.namespace, name);
@@ -91,8 +61,13 @@ export async function readKubeconfig(
       `Secret ${tenant.namespace}/${name} does not exist: there is no such tenant, or its control plane has not started. ${remedy}`,
     );
   }
-  const key = inCluster ? "admin.svc" : "admin.conf";
-  const kubeconfig = rebuild(secretValue(secret, key) ?? "", tenant, server);
+  const key = adminKey(inCluster);
+  // A user who may read the Secret but not the control plane still gets the kubeconfig, with Kamaji's address.
+  const plane =
+    inCluster || server
+      ? undefined
+      : await cluster.get("KamajiControlPlane", tenant.namespace, tenant.name).catch(() => undefined);
+  const kubeconfig = rebuild(secretValue(secret, key) ?? "", tenant, server, publicHostOf(plane));
   if (!kubeconfig) throw new CannotRun(`Secret ${idOf(secret)} has no whole kubeconfig under ${key}. ${remedy}`);
-  return { kubeconfig, note: inCluster || server ? undefined : await unreachableNote(cluster, tenant) };
+  return { tenant, kubeconfig, note: unreachableNote(plane, tenant) };
 }

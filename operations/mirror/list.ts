@@ -1,10 +1,11 @@
 /** Everything that a fleet downloads, where it is published, and where the fleet looks for it behind its air gap. */
+import { isData, sortedEntries } from "../../components/base/values/data";
 import { setOf } from "../../components/model/addons";
-import { enabledAddons } from "../../components/model/addons/addon";
+import { enabledAddons } from "../../components/model/addons/releases";
 import type { Chart } from "../../components/model/addons/charts";
 import { storageObjects } from "../../components/model/addons/storage";
 import { kamajiImages, kamajiManifest } from "../../components/model/control-plane/manifests";
-import type { Fleet } from "../../components/model/fleet/load";
+import { type Fleet, type LoadedFleet, loadFleet } from "../../components/model/fleet/load";
 import {
   type AirGap,
   mirroredRegistries,
@@ -15,7 +16,6 @@ import {
 } from "../../components/model/platform/air-gap";
 import { serviceManifests } from "../../components/model/tenant/manifests";
 import type { Tenant } from "../../components/model/tenant/resolve";
-import { isData, sortedEntries } from "../../components/base/values/data";
 
 export interface MirrorItem {
   readonly type: "chart" | "disk-image" | "image";
@@ -97,13 +97,13 @@ function notesOn({ platform, tenants }: Fleet, items: readonly MirrorItem[]): st
     items.some(({ inChart }) => inChart) &&
       "The images inside a chart are those of its pinned version with the computed values. A valuesOverride can add " +
         "others: check with `helm template`. Some charts pull by digest, so copy every platform and keep digests.",
-    items.some(({ type, source }) => type === "image" && !/:[^/]*$/.test(source)) &&
+    items.some(({ type, source }) => type === "image" && !/:[^/:]*$/.test(source)) &&
       "An image with no tag gets one at run time: copy its whole repository, or look the tag up. For the pause image, " +
         "run `talosctl image k8s-bundle` with the pools' version of talosctl.",
     pools.some(({ machine }) => !machine.download && !machine.clone) &&
       "Not listed: the disks of VM templates on the hypervisor. Bring in the image that you build each from.",
     tenants.length > 0 &&
-      "Each pool is taken as new. One that was stamped with other platform.workerDefaults keeps its installer and its " +
+      "Each pool is treated as new. One that was created with other platform.workerDefaults keeps its installer and its " +
         "way of getting a disk.",
   ];
   return notes.filter((note) => typeof note === "string");
@@ -124,4 +124,18 @@ export function mirrorList(fleet: Fleet): MirrorList {
     registries: registries.map((source) => ({ source, target: redirectRegistry(airGap, source) })),
     notes: notesOn(fleet, items),
   };
+}
+
+export interface MirrorOptions {
+  /** A fleet file, or a folder of them. */
+  readonly path: string;
+}
+
+/**
+ * Lists the images, charts and disk images that a fleet needs behind an air gap. It reads only the fleet's files.
+ * @returns The list, or only the fleet's `problems` if its files have errors.
+ */
+export function listMirror({ path }: MirrorOptions): MirrorList | Pick<LoadedFleet, "problems"> {
+  const { fleet, problems } = loadFleet(path);
+  return fleet ? mirrorList(fleet) : { problems };
 }

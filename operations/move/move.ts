@@ -1,19 +1,23 @@
-/** Brings each tenant's state to the stack that the files assign it to. Each step leaves a new survey the rest to do. */
-import { holderOf, markHolder } from "../../components/live/holder";
-import { idOf } from "../../components/model/fleet/part";
-import { canonicalJson } from "../../components/base/values/canonical";
-import { digText } from "../../components/base/values/data";
+/** Brings each tenant's state to the stack that the files assign it to. After a kill, a new run finds what is left. */
 import { tenantId } from "../../components/base/kubernetes/names";
-import { say } from "../../cli/change/command";
+import { canonicalJson } from "../../components/base/values/canonical";
+import { ifReadable, unreadable } from "../../components/live/errors";
+import { holderOf, markHolder } from "../../components/live/holder";
+import { Intents, openIntentMessage } from "../../components/live/intents";
+import { idOf } from "../../components/model/fleet/part";
 import { Refused } from "../change/draft";
 import { stashesIn } from "../change/stack";
 import { groupBy, some } from "../common/lists";
+import type { OnProgress } from "../common/progress";
+import { pulumi } from "../pulumi/commands";
+import { Interrupted } from "../pulumi/engine";
 import { resourceName } from "../pulumi/events";
+import { despiteStaleLocks } from "../pulumi/locks";
+import { exportState, type SavedResource } from "../pulumi/state";
 import { shortName } from "../pulumi/target";
 import { createShard, qualified } from "../shards/backend";
 import type { Layout } from "../shards/layout";
 import { defaultParallel, inParallel } from "../shards/parallel";
-import { despiteStaleLocks, exportStack, pulumi } from "../pulumi/locks";
 import { Receipts } from "../shards/receipts";
 
 /** What one stack's state has of a tenant. */
@@ -31,12 +35,11 @@ export interface Survey {
   readonly drops: readonly (Copy & { readonly keptIn?: string })[];
 }
 
-export function copiesIn(stack: string, resources: readonly unknown[]): Copy[] {
+export function copiesIn(stack: string, resources: readonly SavedResource[]): Copy[] {
   const stashes = stashesIn(resources);
   return resources
-    .filter((resource) => digText(resource, "type") === "talos-fleet:index:TenantCluster")
-    .map((resource) => {
-      const urn = digText(resource, "urn")!;
+    .filter(({ type }) => type === "talos-fleet:index:TenantCluster")
+    .map(({ urn }) => {
       const tenant = resourceName(urn);
       return { tenant, stack, urn, real: stashes.has(`${tenant}/facts`) };
     });
@@ -55,8 +58,8 @@ export function sortCopies(copies: readonly Copy[], assignment: Layout["assignme
   return { moves: surveys.flatMap(({ moves }) => moves), drops: surveys.flatMap(({ drops }) => drops) };
 }
 
-/** The names of the tenant's secrets and stamps that would be lost with the first state. It never returns a value. */
-export function lostWith(tenant: string, dropped: readonly unknown[], kept: readonly unknown[]): string[] {
+/** The names of the tenant's secrets and other saved values that would be lost with the first state. It never returns a value. */
+export function lostWith(tenant: string, dropped: readonly SavedResource[], kept: readonly SavedResource[]): string[] {
   const staying = stashesIn(kept);
   return [...stashesIn(dropped)]
     .filter(([name]) => name.startsWith(`${tenant}/`) && !/\/(facts|deletion-protection)$/.test(name))
@@ -65,7 +68,8 @@ export function lostWith(tenant: string, dropped: readonly unknown[], kept: read
 }
 
 async function refuseLosses({ target }: Layout, drops: Survey["drops"]): Promise<void> {
-  const read = (stack: string) => exportStack(target.projectDir, qualified(target, stack), "--show-secrets");
+  const read = async (stack: string) =>
+    (await exportState(target, qualified(target, stack), { showSecrets: true })).resources;
   for (const { tenant, stack, keptIn } of drops.filter(({ real }) => real)) {
     const lost = lostWith(tenant, await read(stack), await read(keptIn!));
     if (lost.length === 0) continue;
@@ -79,10 +83,13 @@ async function refuseLosses({ target }: Layout, drops: Survey["drops"]): Promise
 /** Reads only. With no tenants named, it looks at all. */
 export async function surveyMoves(layout: Layout, named: readonly string[]): Promise<Survey> {
   const { target, members, assignment } = layout;
+  // A catch-up needs each tenant's state where the killed update found it.
+  const open = await ifReadable(new Intents(target.live, target.project).list(shortName(target.stack)));
+  if (open !== unreadable && open?.length) throw new Refused(open.map(openIntentMessage));
   const receipts = await Receipts.read(layout, []);
   const read = async (stacks: readonly string[]) => {
     const copies = async (stack: string) =>
-      copiesIn(stack, await exportStack(target.projectDir, qualified(target, stack)));
+      copiesIn(stack, (await exportState(target, qualified(target, stack))).resources);
     const all = (await inParallel(stacks, defaultParallel, copies)).flat();
     return all.filter(({ tenant }) => named.length === 0 || named.includes(tenant));
   };
@@ -96,7 +103,7 @@ export async function surveyMoves(layout: Layout, named: readonly string[]): Pro
   return survey;
 }
 
-/** It comes last, since until then the mark keeps the new stack from making the tenant anew. */
+/** Notes on each Cluster which stack holds it. This comes last: while the old stack is named, the new one refuses to create the tenant. */
 async function markHolders({ target, fleet, assignment }: Layout, named: readonly string[]): Promise<void> {
   const clusters = await target.live.list(fleet.platform.clusterApi.kinds.Cluster);
   const live = new Map(clusters.map((found) => [tenantId({ namespace: "", ...found.metadata }), found]));
@@ -108,13 +115,20 @@ async function markHolders({ target, fleet, assignment }: Layout, named: readonl
 }
 
 /** `pulumi state move` writes the new stack before the old, so a kill leaves two copies and never none. */
-export async function carryOut(layout: Layout, { moves, drops }: Survey, named: readonly string[]): Promise<void> {
+export async function carryOut(
+  layout: Layout,
+  { moves, drops }: Survey,
+  named: readonly string[],
+  onProgress?: OnProgress,
+): Promise<void> {
   const { target, members } = layout;
-  const edit = (stacks: string[], ...args: string[]) =>
-    despiteStaleLocks(target.projectDir, stacks, () => pulumi(target.projectDir, "state", ...args, "--yes"));
+  const edit = (stacks: string[], ...args: string[]) => {
+    if (target.control?.signal?.aborted) throw new Interrupted("It was interrupted. Run it again to move the rest.");
+    return despiteStaleLocks(target.projectDir, stacks, () => pulumi(target.projectDir, "state", ...args, "--yes"));
+  };
 
   for (const { tenant, stack, urn } of drops) {
-    say(`Forgetting the spare copy of ${tenant} in ${stack}.`);
+    onProgress?.(`Forgetting the spare copy of ${tenant} in ${stack}.`);
     const name = qualified(target, stack);
     await edit([name], "delete", `--stack=${name}`, "--target-dependents", "--force", urn);
   }
@@ -124,7 +138,9 @@ export async function carryOut(layout: Layout, { moves, drops }: Survey, named: 
   const batches = [...groupBy(moves, ({ stack, to }) => `${stack} ${to}`).values()];
   for (const [index, batch] of batches.entries()) {
     const [{ stack, to }] = batch;
-    say(`[${index + 1}/${batches.length}] Moving ${some(batch.map(({ tenant }) => tenant))} from ${stack} to ${to}.`);
+    onProgress?.(
+      `[${index + 1}/${batches.length}] Moving ${some(batch.map(({ tenant }) => tenant))} from ${stack} to ${to}.`,
+    );
     const [source, dest] = [qualified(target, stack), qualified(target, to)];
     await edit([source, dest], "move", `--source=${source}`, `--dest=${dest}`, ...batch.map(({ urn }) => urn));
   }

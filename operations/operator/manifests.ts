@@ -1,21 +1,30 @@
 /** A fleet's stacks as resources of the Pulumi Kubernetes Operator. */
-import { canonicalJson, shortHash } from "../../components/base/values/canonical";
-import { kinds } from "../../components/values/kinds";
+import { kinds } from "../../components/base/kubernetes/kinds";
 import { type Manifest, manifest } from "../../components/base/kubernetes/manifest";
+import { canonicalJson, shortHash } from "../../components/base/values/canonical";
+import { shortName } from "../pulumi/target";
+import { defaultImage, unlockOnStart, workspaceResources, type WorkspaceSettings } from "./workspace";
 
-export interface OperatorSettings {
+export interface OperatorSettings extends WorkspaceSettings {
+  /** Where the resources go. */
   readonly namespace: string;
+  /** The URL of the project's Git repository. */
   readonly repo: string;
+  /** The branch to follow, in place of a commit. */
   readonly branch?: string;
+  /** The whole hash of the commit to apply. */
   readonly commit?: string;
+  /** Where in the repository Pulumi.yaml is. @default its top */
   readonly repoDir?: string;
+  /** Where the state is. @default Pulumi Cloud */
   readonly backend?: string;
+  /** What the workspace pods run as. */
   readonly serviceAccount: string;
-  /** Its keys become the environment of Pulumi. */
+  /** The Secret whose keys become the environment of Pulumi. */
   readonly envSecret: string;
-  /** It has the key `kubeconfig`. */
+  /** The Secret with the key `kubeconfig`. */
   readonly kubeconfigSecret: string;
-  /** It has the key `token`. */
+  /** For a private repository, the Secret with the key `token`. */
   readonly gitSecret?: string;
 }
 
@@ -23,6 +32,8 @@ export interface OperatedFleet {
   readonly project: string;
   /** As Pulumi takes them. The first is the root. */
   readonly stacks: readonly [string, ...string[]];
+  /** For each of those. */
+  readonly tenantCounts?: readonly number[];
   readonly secretsProvider?: string;
   /** These two are relative to the project. */
   readonly configFile: string;
@@ -30,23 +41,20 @@ export interface OperatedFleet {
   readonly packConfig: object;
 }
 
-const stackKind = { apiVersion: "pulumi.com/v1", kind: "Stack" };
 /** The operator's limit. */
 const longestName = 42;
 const mounts = { policy: "/var/run/talos-fleet/policy", kubeconfig: "/var/run/talos-fleet/kubeconfig" };
 
 /** The operator names a Service after it. The hash tells apart what the rest has lost. */
 function resourceName(project: string, stack: string): string {
-  const readable = stack
-    .split("/")
-    .at(-1)!
+  const readable = shortName(stack)
     .toLowerCase()
     .replace(/[^a-z0-9]+/g, "-");
   const hash = shortHash([project, stack]);
   return `${readable.replace(/^(?![a-z])/, "s").slice(0, longestName - hash.length - 1)}-${hash}`;
 }
 
-const literal = (value: string) => ({ type: "Literal", literal: { value } });
+const literal = (value: string) => ({ type: "Literal", literal: { value } }) as const;
 
 export function operatorManifests(fleet: OperatedFleet, settings: OperatorSettings): Manifest[] {
   const { namespace, gitSecret } = settings;
@@ -59,10 +67,11 @@ export function operatorManifests(fleet: OperatedFleet, settings: OperatorSettin
     immutable: true,
     data: { "invariants.json": canonicalJson(fleet.packConfig, 2) },
   });
-  const pod = {
+  const pod = (stack: string) => ({
     containers: [
       {
         name: "pulumi",
+        lifecycle: unlockOnStart(stack),
         volumeMounts: Object.entries(mounts).map(([name, mountPath]) => ({ name, mountPath, readOnly: true })),
       },
     ],
@@ -70,23 +79,22 @@ export function operatorManifests(fleet: OperatedFleet, settings: OperatorSettin
       { name: "policy", configMap: { name: policyName } },
       { name: "kubeconfig", secret: { secretName: settings.kubeconfigSecret } },
     ],
-  };
-  const stacks = fleet.stacks.map((stack) =>
-    manifest(stackKind, metadata(resourceName(fleet.project, stack)), {
+  });
+  const stacks = fleet.stacks.map((stack, i) =>
+    manifest(kinds.Stack, metadata(resourceName(fleet.project, stack)), {
       spec: {
         stack,
         projectRepo: settings.repo,
         repoDir: settings.repoDir,
         branch: settings.branch,
         commit: settings.commit,
-        gitAuth: gitSecret && { accessToken: { type: "Secret", secret: { name: gitSecret, key: "token" } } },
+        gitAuth: gitSecret ? { accessToken: { type: "Secret", secret: { name: gitSecret, key: "token" } } } : undefined,
         backend: settings.backend,
         secretsProvider: fleet.secretsProvider,
         serviceAccountName: settings.serviceAccount,
         prerequisites: stack === root ? undefined : [{ name: rootName }],
         // Deleting one of these resources must never delete its tenants.
         destroyOnFinalize: false,
-        retryOnUpdateConflict: true,
         workspaceReclaimPolicy: "Delete",
         envRefs: {
           KUBECONFIG: literal(`${mounts.kubeconfig}/kubeconfig`),
@@ -96,7 +104,12 @@ export function operatorManifests(fleet: OperatedFleet, settings: OperatorSettin
         },
         updateTemplate: { spec: { continueOnError: true } },
         workspaceTemplate: {
-          spec: { envFrom: [{ secretRef: { name: settings.envSecret } }], podTemplate: { spec: pod } },
+          spec: {
+            image: settings.image ?? defaultImage,
+            resources: workspaceResources(fleet.tenantCounts?.[i] ?? 0, settings),
+            envFrom: [{ secretRef: { name: settings.envSecret } }],
+            podTemplate: { spec: pod(stack) },
+          },
         },
       },
     }),

@@ -2,19 +2,18 @@
 import { readFileSync } from "node:fs";
 import * as z from "zod";
 import { show } from "../../components/base/checks/problems";
-import { canonicalJson, sha256 } from "../../components/base/values/canonical";
-import { digText } from "../../components/base/values/data";
 import type { Manifest } from "../../components/base/kubernetes/manifest";
-import { CannotRun, counted } from "../../cli/outcome";
+import { canonicalJson, sha256 } from "../../components/base/values/canonical";
+import { CannotRun, counted } from "../common/outcome";
 import { resourceName, type Step } from "../pulumi/events";
+import { shortName } from "../pulumi/target";
 import { type Changes, type Plan, poolsOf, type StepDigest } from "./model";
 import { objectOf } from "./owners";
 
 const hash = (value: unknown) => sha256(canonicalJson(value)).slice(0, 32);
 const idPattern = /^[0-9a-f]{32}$/;
 
-const addressOf = (object: unknown) =>
-  [["kind"], ["metadata", "namespace"], ["metadata", "name"]].map((path) => digText(object, ...path)).join("/");
+const addressOf = ({ kind, metadata }: Manifest) => [kind, metadata.namespace, metadata.name].join("/");
 
 /**
  * Inputs hold no replica count and no status, so autoscaling changes no digest.
@@ -34,10 +33,10 @@ export function digestSteps(steps: readonly Step[], rendered: readonly Manifest[
     .sort((a, b) => (`${a.urn} ${a.op}` < `${b.urn} ${b.op}` ? -1 : 1));
 }
 
-/** The same steps can roll one more pool once someone has edited it by hand, which makes another plan. */
+/** The rolled pools count too: after an edit by hand, the same steps can roll a pool that they did not before. */
 export function planId(stack: string, steps: readonly StepDigest[], changes: Changes): string {
   const rolled = poolsOf(changes).flatMap(({ tenant, pool, action }) => (action === "rolled" ? [[tenant, pool]] : []));
-  return hash({ stack: stack.split("/").at(-1), steps, rolled });
+  return hash({ stack: shortName(stack), steps, rolled });
 }
 
 const approvalSchema = z.object({
@@ -53,10 +52,11 @@ export function readApproval(given: string): Approval {
   if (idPattern.test(given)) return { id: given };
   try {
     return approvalSchema.parse(JSON.parse(readFileSync(given, "utf8")));
-  } catch {
+  } catch (error) {
     throw new CannotRun(
       `--plan: ${show(given)} is neither a plan's ID nor a file with a plan that has one. Give the 32 hex digits that ` +
         "`plan` prints, or the file that `plan --save` writes. A plan whose preview failed has no ID.",
+      { cause: error },
     );
   }
 }

@@ -1,10 +1,12 @@
-/** The conditions on which a plan that could be applied is refused all the same. */
-import { counted } from "../../cli/outcome";
-import { type Plan, type PlanProblem, poolsOf, shrinks } from "./model";
+/** The limits: conditions on which a plan that could be applied is refused all the same. */
+import { checkOptions, someOf } from "../common/options";
+import { counted } from "../common/outcome";
+import { gateMessages, type ImpactCondition, impactConditions } from "../impact/gates";
+import { type Plan, type PlanFinding, poolsOf, shrinks } from "./model";
 
 const count = <T>(items: readonly T[], wanted: (item: T) => boolean) => items.filter(wanted).length;
 
-/** For each name that `--fail-on` takes, how many there are of what. */
+/** For each name of `--fail-on` that a diff can judge too, how many there are of what. */
 export const conditions = {
   roll: (plan) => [plan.totals.pools.rolled, "rolled pool"],
   delete: (plan) => [
@@ -16,17 +18,27 @@ export const conditions = {
   change: (plan) => [plan.steps.length, "changed resource"],
 } satisfies Record<string, (plan: Plan) => [number, string]>;
 
-export type Condition = keyof typeof conditions;
+export type Condition = keyof typeof conditions | ImpactCondition;
+
+export const conditionNames = Object.keys({ ...conditions, ...impactConditions });
+
+const isOfImpact = (name: Condition): name is ImpactCondition => name in impactConditions;
 
 export const defaultMaxReplaced = 20;
 
-export const gate = (rule: string, message: string | undefined): PlanProblem[] =>
+/** An error of a limit, or nothing without a message. */
+export const refusal = (rule: string, message: string | undefined): PlanFinding[] =>
   message ? [{ severity: "error", source: "gate", rule, message }] : [];
 
-export function failOnProblems(plan: Plan, failOn: readonly Condition[]): PlanProblem[] {
+export function failOnProblems(plan: Plan, failOn: readonly Condition[]): PlanFinding[] {
+  checkOptions({ failOn }, { failOn: someOf(plan.compared ? Object.keys(conditions) : conditionNames) });
   return failOn.flatMap((name) => {
+    if (isOfImpact(name)) {
+      const messages = plan.tenants.length > 0 ? gateMessages(plan.impact, name) : [];
+      return messages.flatMap((message) => refusal("fail-on", message));
+    }
     const [found, noun] = conditions[name](plan);
-    return found > 0 ? gate("fail-on", `The plan has ${counted(found, noun)}, and --fail-on names ${name}.`) : [];
+    return found > 0 ? refusal("fail-on", `The plan has ${counted(found, noun)}, and --fail-on names ${name}.`) : [];
   });
 }
 
@@ -38,7 +50,7 @@ export function limitProblem({ totals: { replacedVms, live } }: Plan, limit: num
   );
 }
 
-export const withProblems = (plan: Plan, problems: readonly PlanProblem[]): Plan => ({
+export const withProblems = <P extends Plan>(plan: P, problems: readonly PlanFinding[]): P => ({
   ...plan,
   problems: [...problems, ...plan.problems],
 });

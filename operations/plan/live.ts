@@ -1,17 +1,14 @@
 /** What the management cluster has now of the tenants and pools that a preview changes. */
-import type { LiveCluster, LiveObject } from "../../components/live/cluster";
+import type { LiveCluster } from "../../components/live/cluster";
 import { ClusterError } from "../../components/live/errors";
-import { keys, tenantId } from "../../components/base/kubernetes/names";
+import { idOf } from "../../components/live/objects";
+import type { LivePool } from "../../components/live/tenant";
+import { LiveView } from "../../components/live/view";
 import type { Step } from "../pulumi/events";
 import { isClusterApi, objectOf } from "./owners";
 
-export interface LivePool {
-  readonly deployment: LiveObject;
-  /** The Machines that are not already being deleted, each with its MachineSet. */
-  readonly machines: readonly { readonly name: string; readonly set?: LiveObject }[];
-}
-
-export interface LiveView {
+/** An index of the views of those namespaces. */
+export interface Running {
   /** By the MachineDeployment's `namespace/name`. */
   readonly pools: ReadonlyMap<string, LivePool>;
   /** Each Cluster's `namespace/name`. */
@@ -20,21 +17,10 @@ export interface LiveView {
   readonly unread: ReadonlyMap<string, string>;
 }
 
-function poolOf(deployment: LiveObject, sets: LiveObject[], machines: LiveObject[]): LivePool {
-  const own = machines.filter(
-    ({ metadata }) =>
-      metadata.labels?.[keys.deploymentName] === deployment.metadata.name && !metadata.deletionTimestamp,
-  );
-  return {
-    deployment,
-    machines: own.map(({ metadata: { name, ownerReferences } }) => ({
-      name,
-      set: sets.find((set) => ownerReferences?.some((owner) => owner.name === set.metadata.name)),
-    })),
-  };
-}
+const reads = { Cluster: {}, MachineDeployment: {}, MachineSet: {}, Machine: {} };
 
-export async function readLive(live: Pick<LiveCluster, "list">, steps: readonly Step[]): Promise<LiveView> {
+/** Four lists for each namespace that has a change, and no other request. */
+export async function readLive(live: LiveCluster, steps: readonly Step[]): Promise<Running> {
   const apiVersions = new Map<string, string>();
   for (const step of steps) {
     if (step.op === "same" || !(isClusterApi(step, "MachineDeployment") || isClusterApi(step, "Cluster"))) continue;
@@ -43,25 +29,18 @@ export async function readLive(live: Pick<LiveCluster, "list">, steps: readonly 
     if (step.before || !apiVersions.has(metadata.namespace!)) apiVersions.set(metadata.namespace!, apiVersion);
   }
 
-  const view = { pools: new Map<string, LivePool>(), clusters: new Set<string>(), unread: new Map<string, string>() };
+  const found = { pools: new Map<string, LivePool>(), clusters: new Set<string>(), unread: new Map<string, string>() };
   const read = async ([namespace, apiVersion]: [string, string]) => {
-    const list = (kind: string) => live.list({ apiVersion, kind }, namespace);
-    const id = ({ metadata: { name } }: LiveObject) => tenantId({ namespace, name });
+    const kinds = Object.keys(reads).map((kind) => ({ apiVersion, kind }));
     try {
-      const found = await Promise.all([
-        list("Cluster"),
-        list("MachineDeployment"),
-        list("MachineSet"),
-        list("Machine"),
-      ]);
-      const [clusters, deployments, sets, machines] = found;
-      for (const cluster of clusters) view.clusters.add(id(cluster));
-      for (const deployment of deployments) view.pools.set(id(deployment), poolOf(deployment, sets, machines));
+      const view = await new LiveView(live, { namespace, kinds }).load(reads);
+      for (const cluster of view.all("Cluster")) found.clusters.add(idOf(cluster));
+      for (const pool of view.pools) found.pools.set(idOf(pool.deployment), pool);
     } catch (error) {
       if (!(error instanceof ClusterError)) throw error;
-      view.unread.set(namespace, error.message);
+      found.unread.set(namespace, error.message);
     }
   };
   await Promise.all([...apiVersions].map(read));
-  return view;
+  return found;
 }

@@ -1,11 +1,15 @@
 /** A plan, as `--json` prints it. */
+import type { Finding } from "../../components/base/checks/finding";
 import type { WorkerSize } from "../../components/model/pool/deployment";
+import type { Impact } from "../impact/model";
 
 /** A value that is absent on one side was not set there. */
 export interface FieldChange {
   readonly field: string;
   readonly from?: string;
   readonly to?: string;
+  /** The class that gives the tenant the new value, or that has stopped giving the old one. */
+  readonly class?: string;
 }
 
 export interface ObjectChange {
@@ -25,6 +29,8 @@ export interface PoolChange {
   readonly pool: string;
   /** `adopted` is a live pool that is new to the stack and keeps its workers. */
   readonly action: "created" | "adopted" | "changed" | "rolled" | "deleted";
+  /** The class that adds the pool to a tenant, or takes it away. */
+  readonly class?: string;
   /** Why it rolls. */
   readonly causes: readonly FieldChange[];
   /** Its bounds, where they change. */
@@ -32,6 +38,10 @@ export interface PoolChange {
   /** The VMs that are replaced or deleted. Without `names` the cluster could not be read, and `count` is the most. */
   readonly vms?: { readonly count: number; readonly names?: readonly string[] };
   readonly extra?: Extra;
+  /** The most workers that its roll may drain before their replacements are ready. */
+  readonly unavailable?: number;
+  /** Whether its roll may leave it with no ready worker. */
+  readonly noReadyWorker?: boolean;
   /** How the bounds scale it. Without `from` the cluster could not be read, and `to` is the most that it keeps. */
   readonly scale?: { readonly from?: number; readonly to: number };
   readonly objects: readonly ObjectChange[];
@@ -43,11 +53,17 @@ export interface TenantChange {
   readonly action: "created" | "adopted" | "changed" | "deleted";
   /** Its version, generations and protection, where they change. */
   readonly settings: readonly FieldChange[];
+  /** The classes that its changes in place come from, where that is known. */
+  readonly classes?: readonly string[];
   readonly pools: readonly PoolChange[];
   /** Secrets, and the tokens that state holds. Empty if the whole tenant comes or goes. */
   readonly secrets: readonly ObjectChange[];
+  /** The rest. A Secret is among them if only its labels change. */
   readonly objects: readonly ObjectChange[];
 }
+
+/** Whether one of an object's `fields` is a label of its own. */
+export const isLabelPath = (path: string): boolean => /^metadata\.labels($|[.[])/.test(path);
 
 export interface GoldenChange {
   readonly golden: string;
@@ -62,13 +78,34 @@ export interface Changes {
   readonly objects: readonly ObjectChange[];
 }
 
-export interface PlanProblem {
-  readonly severity: "error" | "warning";
-  readonly source: "fleet" | "preview" | "update" | "policy" | "doctor" | "cluster" | "gate";
-  readonly rule?: string;
-  readonly subject?: string;
-  readonly message: string;
+/** What one class does to its tenants. */
+export interface ClassChange {
+  readonly class: string;
+  /** The values from it that change, each once. */
+  readonly causes: readonly FieldChange[];
+  /** Each as `namespace/name`. */
+  readonly tenants: readonly string[];
 }
+
+/** A catalog alias that now names another golden, which rolls the pools that pick it. */
+export interface AliasMove {
+  readonly alias: string;
+  readonly from: string;
+  readonly to: string;
+  /** Each as `namespace/name`. */
+  readonly tenants: readonly string[];
+}
+
+/** The edits that reach many tenants at once. A list that would be empty is absent. */
+export interface CommonCauses {
+  readonly classes?: readonly ClassChange[];
+  readonly aliases?: readonly AliasMove[];
+}
+
+/** The source `gate` is a limit that the caller has set, such as `failOn`, or a rollout's. */
+export type PlanFinding = Finding & {
+  readonly source: "fleet" | "preview" | "update" | "policy" | "doctor" | "cluster" | "gate";
+};
 
 export interface Totals {
   readonly pools: Readonly<Record<PoolChange["action"], number>>;
@@ -87,19 +124,42 @@ export interface StepDigest {
   readonly digest: string;
 }
 
-export interface Plan extends Changes {
+/** Something that only a stack's state or its cluster can tell, and what a diff assumes of it. */
+export interface Unknown {
+  /** A stable name. */
+  readonly topic: string;
+  readonly message: string;
+  /** Those that it bears on, each as `namespace/name`. Empty if it is about the whole fleet. */
+  readonly tenants: readonly string[];
+}
+
+/** What a diff was made from. */
+export interface Comparison {
+  /** A path, or `REVISION:PATH`. */
+  readonly old: string;
+  readonly new: string;
+  /** False if the new fleet has errors, and no changes are then listed. */
+  readonly complete: boolean;
+  readonly unknown: readonly Unknown[];
+}
+
+export interface Plan extends Changes, CommonCauses {
   readonly stack: string;
+  /** Only in a diff, which compares files and has no `id`. */
+  readonly compared?: Comparison;
   /** What `up --plan` takes. It is absent if the preview failed, and the changes may then be incomplete. */
   readonly id?: string;
   readonly totals: Totals;
-  readonly problems: readonly PlanProblem[];
+  /** What it costs each tenant. Absent from a diff, from a plan that changes no tenant, and with `impact: false`. */
+  readonly impact?: Impact;
+  readonly problems: readonly PlanFinding[];
   readonly steps: readonly StepDigest[];
 }
 
 /** How an update ended. */
 export interface Applied {
   readonly succeeded: boolean;
-  readonly problems: readonly PlanProblem[];
+  readonly problems: readonly PlanFinding[];
 }
 
 export const poolsOf = ({ tenants }: Pick<Changes, "tenants">): (PoolChange & { readonly tenant: string })[] =>

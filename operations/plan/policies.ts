@@ -1,16 +1,16 @@
 /** The packs that a plan runs, and their config. */
 import { existsSync, readFileSync } from "node:fs";
 import { loadAll } from "js-yaml";
-import { nearest } from "../../components/checks/nearest";
+import { nearest } from "../../components/base/checks/nearest";
 import { show } from "../../components/base/checks/problems";
+import { type Data, deepMerge, isData } from "../../components/base/values/data";
 import type { Fleet } from "../../components/model/fleet/load";
 import { airGapHosts } from "../../components/model/platform/air-gap";
-import { type Data, deepMerge, isData } from "../../components/base/values/data";
 import { invariantsConfig, packDirectory, type PackName } from "../../policy/config";
 import { packs } from "../../policy/rules";
 import { catalogRule } from "../../policy/rules/catalog";
 import { airGap } from "../../policy/rules/production/air-gap";
-import { CannotRun } from "../../cli/outcome";
+import { CannotRun } from "../common/outcome";
 import type { PolicyPack } from "../pulumi/engine";
 
 export const packNames = Object.keys(packs) as PackName[];
@@ -24,9 +24,10 @@ function readMap(file: string): Data {
   let documents: unknown[];
   try {
     documents = loadAll(readFileSync(file, "utf8"));
-  } catch {
+  } catch (error) {
     throw new CannotRun(
       `${file} cannot be read as YAML or JSON. Give a file with the config of each pack by its name.`,
+      { cause: error },
     );
   }
   const value = documents[0] ?? {};
@@ -70,6 +71,6 @@ function derivedConfig(name: PackName, own: Data, fleet: Fleet): Data {
 export function policyPacks(names: readonly PackName[], settings: PolicySettings, fleet?: Fleet): PolicyPack[] {
   return names.map((name) => {
     const own = settings[name] ?? {};
-    return { directory: packDirectory(name), config: fleet ? derivedConfig(name, own, fleet) : own };
+    return { name, directory: packDirectory(name), config: fleet ? derivedConfig(name, own, fleet) : own };
   });
 }

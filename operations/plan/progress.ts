@@ -1,9 +1,9 @@
-/** Tells on standard error how an update is going, a line at a time, which also suits a CI log. */
+/** Tells how an update is going, a line at a time, which also suits a CI log. */
 import { some } from "../common/lists";
-import { printable } from "../../cli/text";
-import { objectChange } from "./changes";
+import type { OnProgress } from "../common/progress";
 import type { EngineRequest } from "../pulumi/engine";
 import type { Step } from "../pulumi/events";
+import { objectChange } from "./changes";
 import { isObject, objectOf } from "./owners";
 
 const quietSeconds = 30;
@@ -14,13 +14,16 @@ function title(step: Step): string {
   return `${kind} ${namespace ? `${namespace}/` : ""}${name}`;
 }
 
-export class Progress implements Pick<EngineRequest, "onStep" | "onMessage"> {
+export class Progress implements Pick<EngineRequest, "onStep" | "onFinding" | "onNote"> {
   private readonly running = new Map<string, Step>();
   private readonly done = new Set<string>();
   private readonly timer = setInterval(() => this.tellWaiting(), quietSeconds * 1000).unref();
 
   /** @param planned The URNs that the preview changes. */
-  constructor(private readonly planned: ReadonlySet<string>) {}
+  constructor(
+    private readonly planned: ReadonlySet<string>,
+    private readonly onProgress?: OnProgress,
+  ) {}
 
   readonly onStep: EngineRequest["onStep"] = (step, stage) => {
     if (step.op === "same" || this.done.has(step.urn)) return;
@@ -34,9 +37,11 @@ export class Progress implements Pick<EngineRequest, "onStep" | "onMessage"> {
     this.tell(`[${this.done.size}/${this.planned.size}] ${outcome} ${title(step)}`);
   };
 
-  readonly onMessage: EngineRequest["onMessage"] = ({ severity, text }) => {
-    if (severity !== "warning") this.tell(severity === "error" ? `error: ${text}` : text);
+  readonly onFinding: EngineRequest["onFinding"] = ({ severity, message }) => {
+    if (severity === "error") this.tell(`error: ${message}`);
   };
+
+  readonly onNote: EngineRequest["onNote"] = (text) => this.tell(text);
 
   stop(): void {
     clearInterval(this.timer);
@@ -49,6 +54,6 @@ export class Progress implements Pick<EngineRequest, "onStep" | "onMessage"> {
 
   private tell(text: string): void {
     this.timer.refresh();
-    console.error(printable(text));
+    this.onProgress?.(text);
   }
 }

@@ -3,9 +3,9 @@ import { readFileSync } from "node:fs";
 import * as z from "zod";
 import { show } from "../../components/base/checks/problems";
 import { repeats } from "../../components/base/values/data";
-import { CannotRun } from "../../cli/outcome";
-import { noPlan } from "./stack-plan";
+import { CannotRun } from "../common/outcome";
 import { asPart, type FleetPlan, mergePlans } from "./merge";
+import { noPlan } from "./stack-plan";
 
 const list = z.array(z.looseObject({}));
 const savedSchema = z.looseObject({
@@ -15,6 +15,7 @@ const savedSchema = z.looseObject({
   objects: list,
   problems: list,
   steps: list,
+  impact: z.looseObject({ tenants: list, room: z.looseObject({ quotas: z.looseObject({}) }) }).optional(),
   stacks: z.array(z.looseObject({ stack: z.string(), changes: z.int(), refused: z.boolean() })).optional(),
 });
 
@@ -25,8 +26,10 @@ function readSaved(file: string, root: string): FleetPlan[] {
     const text = readFileSync(file, "utf8");
     if (text.trim() === "{}") return [];
     plan = savedSchema.parse(JSON.parse(text)) as unknown as FleetPlan;
-  } catch {
-    throw new CannotRun(`--merge: ${show(file)} is not a plan. Give files that \`plan --save\` wrote.`);
+  } catch (error) {
+    throw new CannotRun(`--merge: ${show(file)} is not a plan. Give files that \`plan --save\` wrote.`, {
+      cause: error,
+    });
   }
   if (plan.stack === root) return [plan];
   throw new CannotRun(`--merge: ${show(file)} is a plan of stack ${show(plan.stack)}. Give those of ${root} only.`);
@@ -48,7 +51,13 @@ export function joinSaved(root: string, files: readonly string[], expected: read
   const missing = [...new Set(expected)]
     .filter((stack) => !covered.includes(stack))
     .map((stack) => asPart(stack, noPlan(stack, [{ severity: "error", source: "preview", message }])));
-  const plan = mergePlans(root, parts[0]!.stackCount!, [...parts, ...missing]);
+  // Every part has the end dates of the whole fleet.
+  const { stackCount, endDates, certificatesUnread } = parts[0]!;
+  const plan = {
+    ...mergePlans(root, stackCount!, [...parts, ...missing]),
+    ...(endDates && { endDates }),
+    ...(certificatesUnread && { certificatesUnread }),
+  };
   // Nobody has seen what the missing stacks would change.
   return missing.length > 0 ? { ...plan, id: undefined } : plan;
 }

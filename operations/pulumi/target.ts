@@ -1,22 +1,24 @@
-/** What a command is aimed at: a stack of a Pulumi project, and through it a fleet and a management cluster. */
-import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
+/** What an operation is aimed at: a stack of a Pulumi project, and through it a fleet and a management cluster. */
+import { existsSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
-import type { Command } from "commander";
-import { load } from "js-yaml";
 import { LiveCluster } from "../../components/live/cluster";
 import { parseStackName } from "../../components/model/shards/assignment";
-import { dig, digText } from "../../components/base/values/data";
-import { CannotRun } from "../../cli/outcome";
+import { CannotRun } from "../common/outcome";
+import { secretSetting } from "./commands";
+import type { EngineControl } from "./engine";
+import { encrypted, readProject, readStackConfig } from "./project";
 
-export interface StackOptions {
+export interface StackOptions extends EngineControl {
+  /** The Pulumi stack. Of a sharded fleet, the root. */
   readonly stack: string;
-  readonly cwd: string;
-  readonly json?: boolean;
+  /** The folder of Pulumi.yaml. @default the current folder */
+  readonly cwd?: string;
 }
 
+/** Names a management cluster by a stack or by a kube context. What is given here overrides the stack's config. */
 export interface ClusterOptions extends Partial<StackOptions> {
   readonly context?: string;
+  /** The file that has the context. */
   readonly kubeconfig?: string;
 }
 
@@ -28,6 +30,9 @@ export interface StackTarget {
   readonly stack: string;
   /** The stack's config, which its shards share. */
   readonly configFile: string;
+  readonly secretsProvider?: string;
+  /** For every preview and update of its stacks. */
+  readonly control?: EngineControl;
   /** Relative to the current folder. */
   readonly fleetPath: string;
   readonly context: string;
@@ -38,34 +43,10 @@ export interface StackTarget {
 /** A stack's name without organisation or project. */
 export const shortName = (stack: string): string => stack.split("/").at(-1)!;
 
-const withCommon = (command: Command) =>
-  command.option("-C, --cwd <folder>", "the Pulumi project", ".").option("--json", "print one JSON value");
-
-/** For a command that needs a stack. */
-export const withStackOptions = (command: Command): Command =>
-  withCommon(command.requiredOption("-s, --stack <name>", "the Pulumi stack"));
-
-/** For a command that needs only a cluster. */
-export const withClusterOptions = (command: Command): Command =>
-  withCommon(command)
-    .option("-s, --stack <name>", "use this stack's management cluster")
-    .option("--context <name>", "use this kube context")
-    .option("--kubeconfig <file>", "where to find the context");
-
-function readYaml(file: string, remedy: string): unknown {
-  if (!existsSync(file)) throw new CannotRun(`${relative(".", file)} does not exist. ${remedy}`);
-  try {
-    return load(readFileSync(file, "utf8"));
-  } catch {
-    throw new CannotRun(`${relative(".", file)} is not valid YAML. ${remedy}`);
-  }
-}
-
 /** Reads the stack's config from its file, so that commands which need no state also need no login or passphrase. */
-export function openStack({ stack, cwd }: Pick<StackOptions, "stack" | "cwd">): StackTarget {
+export function openStack({ stack, cwd = ".", signal, onEngine }: StackOptions): StackTarget {
   const projectDir = resolve(cwd);
-  const settings = readYaml(join(projectDir, "Pulumi.yaml"), "Run this in the Pulumi project, or name it with --cwd.");
-  const project = digText(settings, "name") ?? "";
+  const { name: project, configDir } = readProject(projectDir);
   const { root, shard } = parseStackName(stack);
   if (shard !== undefined) {
     throw new CannotRun(
@@ -73,15 +54,11 @@ export function openStack({ stack, cwd }: Pick<StackOptions, "stack" | "cwd">): 
     );
   }
   const remedy = `Create the stack, then run: pulumi config set context <kube context> --stack ${stack}`;
-  const file = join(projectDir, digText(settings, "stackConfigDir") ?? "", `Pulumi.${shortName(stack)}.yaml`);
-  const config = dig(readYaml(file, remedy), "config");
-  const setting = (key: string): string | undefined => {
-    const value = dig(config, `${project}:${key}`) ?? dig(config, key);
-    if (dig(value, "secure") === undefined) return typeof value === "number" ? String(value) : digText(value);
-    return execFileSync("pulumi", ["config", "get", key, "--stack", stack], {
-      cwd: projectDir,
-      encoding: "utf8",
-    }).trimEnd();
+  const configFile = join(configDir, `Pulumi.${shortName(stack)}.yaml`);
+  const config = readStackConfig(configFile, project, remedy);
+  const setting = (key: string) => {
+    const value = config.setting(key);
+    return value === encrypted ? secretSetting(projectDir, stack, key) : value;
   };
 
   const context = setting("context");
@@ -93,7 +70,9 @@ export function openStack({ stack, cwd }: Pick<StackOptions, "stack" | "cwd">): 
     projectDir,
     project,
     stack,
-    configFile: file,
+    configFile,
+    secretsProvider: config.secretsProvider,
+    control: { signal, onEngine },
     fleetPath,
     context,
     kubeconfig,
@@ -102,7 +81,7 @@ export function openStack({ stack, cwd }: Pick<StackOptions, "stack" | "cwd">): 
 }
 
 /** It never falls back on the current context, which may be another environment's. */
-export function openCluster({ stack, cwd = ".", context, kubeconfig }: ClusterOptions): LiveCluster {
+export function openCluster({ stack, cwd, context, kubeconfig }: ClusterOptions): LiveCluster {
   const target = stack ? openStack({ stack, cwd }) : undefined;
   const connection = { context: context ?? target?.context, kubeconfig: kubeconfig ?? target?.kubeconfig };
   if (!connection.context) throw new CannotRun("Name the management cluster with --stack or --context.");

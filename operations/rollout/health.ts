@@ -1,54 +1,59 @@
 /** One look at the tenants of a wave, judged as `status` judges them. */
-import type { LiveCluster, LiveObject } from "../../components/live/cluster";
-import { Inventory } from "../../components/live/inventory";
-import { dig } from "../../components/base/values/data";
-import { keys } from "../../components/base/kubernetes/names";
+import type { LiveCluster } from "../../components/live/cluster";
+import type { LivePool } from "../../components/live/tenant";
+import { LiveView } from "../../components/live/view";
 import { groupBy } from "../common/lists";
 import { templateChanges } from "../plan/rollout";
-import { Clock } from "../status/diagnosis";
+import { Clock, type StatusFinding } from "../status/diagnosis";
+import type { Inspection } from "../status/inspection";
 import { diagnoseMachines } from "../status/machines";
 import { poolFacts } from "../status/pools";
-import { describeFleet, type StatusProblem } from "../status/report";
-import { type Snapshot, takeSnapshot } from "../../cli/status/snapshot";
+import { describeFleet } from "../status/report";
+import { type Unready, unreadyAddons } from "./addons";
+import { beforeOf } from "./before";
 import { refOf } from "./marks";
 
 export interface Look {
   /** What is wrong for good, or has taken too long. */
-  readonly broken: readonly StatusProblem[];
+  readonly broken: readonly StatusFinding[];
   /** What is still under way. */
   readonly waiting: readonly string[];
-  /** The UIDs of the Machines. */
-  readonly machines: readonly string[];
+  /** The addons that are not ready, but for those that were not before the wave either. */
+  readonly addons: readonly Unready[];
+  /** By the UIDs of their Machines, with the time at which each last became ready. */
+  readonly workers: Readonly<Record<string, { readonly tenant: string; readonly readySince?: string }>>;
 }
 
 /** For a moment after an update, a pool's counters may still take its old workers for current ones. */
-export const hasOldWorkers = (deployment: LiveObject, sets: readonly LiveObject[]): boolean =>
-  sets.some(
-    (set) =>
-      set.metadata.labels?.[keys.deploymentName] === deployment.metadata.name &&
-      templateChanges(set, deployment).length > 0 &&
-      [dig(set, "spec", "replicas"), dig(set, "status", "replicas")].some(Boolean),
-  );
+export const hasOldWorkers = ({ deployment, sets }: Pick<LivePool, "deployment" | "sets">): boolean =>
+  sets.some((set) => templateChanges(set, deployment).length > 0 && (set.spec?.replicas || set.status?.replicas));
 
-async function lookAtTenant(snapshot: Snapshot, id: string, all: StatusProblem[], proven: ReadonlySet<string>) {
-  const tenant = refOf(id);
-  const sets = await snapshot.cluster.list("MachineSet", { namespace: tenant.namespace });
-  const pools = snapshot.of(tenant, "MachineDeployment").flatMap((deployment) => {
-    const { name, rollout, workers } = poolFacts(deployment);
-    if (rollout === "complete" && !hasOldWorkers(deployment, sets)) return [];
+async function lookAtTenant(inspection: Inspection, id: string, all: StatusFinding[], proven: ReadonlySet<string>) {
+  const tenant = inspection.view.tenant(refOf(id));
+  const pools = tenant.pools.flatMap((pool) => {
+    const { name, rollout, workers } = poolFacts(pool.deployment);
+    if (rollout === "complete" && !hasOldWorkers(pool)) return [];
     return [`${id} pool ${name}: ${workers.upToDate} of ${workers.desired} up to date, ${workers.ready} ready`];
   });
-  // No worker waits for an addon, and a CNI that fails shows in the Nodes.
+  // Addons are judged against what they were before the wave. Without a note of that, none is the wave's fault.
+  const before = beforeOf(tenant.cluster);
+  const addons = before ? unreadyAddons(inspection.view, tenant.ref) : [];
   const problems = all.filter((problem) => problem.tenant === id && problem.link !== "addon");
-  const machines = snapshot.of(tenant, "Machine").filter(({ metadata }) => !metadata.deletionTimestamp);
-  const watched = machines.filter(({ metadata }) => proven.has(metadata.uid));
-  const relapse = await diagnoseMachines({ snapshot, tenant, config: undefined }, watched);
+  const machines = tenant.machines.filter(({ leaving }) => !leaving);
+  const watched = machines.filter(({ object }) => proven.has(object.metadata.uid));
+  const relapse = await diagnoseMachines({ inspection, tenant: tenant.ref, config: undefined }, watched);
   const errors = problems.filter(({ severity }) => severity === "error");
   const slow = problems.filter(({ severity }) => severity === "waiting").map(({ message }) => `${id}: ${message}`);
   return {
     broken: relapse && errors.length === 0 ? [{ tenant: id, ...relapse, severity: "error" as const }] : errors,
     waiting: pools.length > 0 ? pools : slow,
-    machines: machines.map(({ metadata }) => metadata.uid),
+    addons: addons
+      .filter(({ title }) => !before?.unready.includes(title))
+      .map((addon) => ({ ...addon, finding: { tenant: id, ...addon.finding } })),
+    workers: machines.map(
+      ({ object, node }) =>
+        [object.metadata.uid, { tenant: id, readySince: node?.readiness?.lastTransitionTime }] as const,
+    ),
   };
 }
 
@@ -62,17 +67,19 @@ export async function lookAtWave(
   patience: number,
   proven: ReadonlySet<string>,
 ): Promise<Look> {
-  const cluster = new Inventory(live);
+  const cluster = new LiveView(live);
   const clock = new Clock(Date.now(), patience);
   const byNamespace = [...groupBy(tenants, (id) => refOf(id).namespace)].map(async ([namespace, ids]) => {
-    const snapshot = await takeSnapshot(cluster, clock, namespace);
-    const { problems } = await describeFleet(snapshot, {});
-    return Promise.all(ids.map((id) => lookAtTenant(snapshot, id, problems, proven)));
+    const view = cluster.in(namespace);
+    const { problems } = await describeFleet(view, clock);
+    await view.load({ MachineSet: {} });
+    return Promise.all(ids.map((id) => lookAtTenant({ view, clock }, id, problems, proven)));
   });
   const looks = (await Promise.all(byNamespace)).flat();
   return {
     broken: looks.flatMap((look) => look.broken),
     waiting: looks.flatMap((look) => look.waiting),
-    machines: looks.flatMap((look) => look.machines),
+    addons: looks.flatMap((look) => look.addons),
+    workers: Object.fromEntries(looks.flatMap((look) => look.workers)),
   };
 }

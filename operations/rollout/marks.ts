@@ -1,15 +1,21 @@
 /** The wave that is under way is marked on its Clusters, so that a later run on any machine finds it. */
-import type { LiveCluster } from "../../components/live/cluster";
-import { Inventory } from "../../components/live/inventory";
-import { addressText } from "../../components/live/objects";
 import type { ClusterRef } from "../../components/base/kubernetes/manifest";
 import { keys } from "../../components/base/kubernetes/names";
+import type { LiveCluster } from "../../components/live/cluster";
+import { addressText, tenantOf } from "../../components/live/objects";
+import { LiveView } from "../../components/live/view";
 import { poolFacts } from "../status/pools";
-import { tenantOf } from "../../cli/status/snapshot";
 
 export const markKey = "talos-fleet/rollout";
 
-export type Mark = "started" | "halted";
+/** Holds a tenant's `Before` for as long as it has a mark. */
+export const beforeKey = "talos-fleet/rollout-before";
+
+/**
+ * Of a wave that halted, the tenants at fault are `halted` and the others `held`. `rolling` is never written: it stands
+ * for a tenant that something else has set rolling, whose VMs are in flight too.
+ */
+export type Mark = "started" | "halted" | "held" | "rolling";
 
 export function refOf(tenant: string): ClusterRef {
   const [namespace = "", name = ""] = tenant.split("/");
@@ -18,25 +24,25 @@ export function refOf(tenant: string): ClusterRef {
 
 /** By `namespace/name`. */
 export async function readMarks(live: LiveCluster): Promise<Map<string, Mark>> {
-  const clusters = await new Inventory(live).list("Cluster", { labelSelector: keys.tenant, metadataOnly: true });
+  const clusters = await new LiveView(live).list("Cluster", { labelSelector: keys.tenant, metadataOnly: true });
   return new Map(
     clusters.flatMap(({ metadata }) => {
       const mark = metadata.annotations?.[markKey];
-      return mark ? [[addressText(metadata), mark === "halted" ? mark : "started"] as const] : [];
+      return mark ? [[addressText(metadata), mark === "halted" || mark === "held" ? mark : "started"] as const] : [];
     }),
   );
 }
 
-/** The marks, and the tenants that are rolling without one, whose VMs are in flight all the same. */
+/** The marks, and the tenants that are rolling without one. */
 export async function readUnfinished(live: LiveCluster): Promise<Map<string, Mark>> {
-  const pools = await new Inventory(live).list("MachineDeployment", { labelSelector: keys.pool });
+  const pools = await new LiveView(live).list("MachineDeployment", { labelSelector: keys.pool });
   const rolling = pools.filter((pool) => poolFacts(pool).rollout === "rolling");
-  return new Map([...rolling.map((pool) => [tenantOf(pool)!, "started"] as const), ...(await readMarks(live))]);
+  return new Map([...rolling.map((pool) => [tenantOf(pool)!, "rolling"] as const), ...(await readMarks(live))]);
 }
 
 /** Without a mark, it removes theirs. */
 export async function writeMarks(live: LiveCluster, tenants: readonly string[], mark?: Mark): Promise<void> {
-  const kind = await new Inventory(live).served("Cluster");
-  const patch = { metadata: { annotations: { [markKey]: mark ?? null } } };
+  const kind = await new LiveView(live).served("Cluster");
+  const patch = { metadata: { annotations: mark ? { [markKey]: mark } : { [markKey]: null, [beforeKey]: null } } };
   if (kind) await Promise.all(tenants.map((tenant) => live.patch(kind, refOf(tenant), patch)));
 }

@@ -1,14 +1,13 @@
 /** What a rotation restarts and rolls. */
-import type { Tenant } from "../../components/model/tenant/resolve";
 import { deploymentName, tenantId } from "../../components/base/kubernetes/names";
-import { bullets } from "../../cli/change/command";
-import { counted } from "../../cli/outcome";
-import type { Workers } from "./progress";
+import type { LivePool } from "../../components/live/tenant";
+import type { Tenant } from "../../components/model/tenant/resolve";
+import { counted } from "../common/outcome";
 import type { Rotation } from "./rotation";
 
-/** A rotation, as `--json` prints it. */
-export interface RotationReport extends Rotation {
+export interface Effects extends Rotation {
   readonly tenant: string;
+  /** Whether it finishes a rotation that was begun earlier. */
   readonly resumed: boolean;
   readonly restarts: readonly string[];
   readonly rolls: readonly { readonly pool: string; readonly workers: readonly string[] }[];
@@ -19,7 +18,7 @@ export interface RotationReport extends Rotation {
 function stepsOf({ token, generation, revokeNow }: Rotation): string[] {
   if (token === "talos-token") {
     return [
-      `Make generation ${generation}. The signer accepts one token, so the old one stops working as it restarts.`,
+      `Make generation ${generation}. The signer, which issues workers' Talos certificates, accepts only one token, so the old one stops working as it restarts.`,
       "Wait for the roll. Until it is replaced, an old worker runs on but cannot get a new Talos API certificate.",
     ];
   }
@@ -40,9 +39,9 @@ function stepsOf({ token, generation, revokeNow }: Rotation): string[] {
 export function effectsOf(
   { controlPlane: { cluster, settings }, pools }: Tenant,
   { rotation, resumed }: { rotation: Rotation; resumed: boolean },
-  running: readonly Workers[],
+  running: readonly LivePool[],
   pending: readonly string[],
-): RotationReport {
+): Effects {
   const own = new Map(pools.map(({ name }) => [deploymentName(cluster, name), name]));
   const orderly = rotation.token === "bootstrap-token" && !rotation.revokeNow;
   const foreign = running.map(({ deployment }) => deployment.metadata.name).filter((name) => !own.has(name));
@@ -54,7 +53,7 @@ export function effectsOf(
       rotation.token === "talos-token" ? [`the control plane's ${counted(settings.controlPlane.replicas, "pod")}`] : [],
     rolls: running.flatMap(({ deployment, machines }) => {
       const pool = own.get(deployment.metadata.name);
-      return pool ? [{ pool, workers: machines.map(({ metadata }) => metadata.name) }] : [];
+      return pool ? [{ pool, workers: machines.map(({ name }) => name) }] : [];
     }),
     steps: stepsOf(rotation),
     warnings: [
@@ -66,16 +65,4 @@ export function effectsOf(
       ...(pending.length > 0 ? [`These pending changes to the tenant are applied too: ${pending.join(", ")}.`] : []),
     ],
   };
-}
-
-export function describeRotation(report: RotationReport): string {
-  const { tenant, token, generation, resumed, restarts, rolls, steps, warnings } = report;
-  const rolled = rolls.map(({ pool, workers }) => `pool ${pool}, which has ${counted(workers.length, "worker")}`);
-  return [
-    `${resumed ? "Finishing the rotation of" : "Rotating"} the ${token} of ${tenant} to generation ${generation}.`,
-    ...bullets("Restarts:", restarts.length > 0 ? restarts : ["nothing"]),
-    ...bullets("Rolls:", rolled.length > 0 ? rolled : ["nothing"]),
-    ...bullets("Steps:", steps),
-    ...bullets("Warnings:", warnings),
-  ].join("\n");
 }

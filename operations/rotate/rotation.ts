@@ -1,4 +1,4 @@
-/** Decides what a rotation does. Tokens follow the generations in the fleet, so it comes down to numbers. */
+/** Decides what a rotation does. A token is made anew when its generation, a number in the fleet, goes up. */
 import * as z from "zod";
 import type { TokenGenerations } from "../../components/model/cluster/schema";
 
@@ -18,6 +18,7 @@ export type Rotation = z.output<typeof rotationSchema>;
 /** On the Cluster while a rotation is under way, so that running the command again finishes it and starts no other. */
 export const underWayKey = (token: TokenKind): string => `talos-fleet/rotating-${token}`;
 
+/** Undefined if the annotation is absent or damaged. The generations in the fleet then decide alone. */
 export function parseRotation(text: string | undefined): Rotation | undefined {
   try {
     return rotationSchema.parse(JSON.parse(text ?? ""));
@@ -35,7 +36,7 @@ export function nextRotation(
   const halfDone = token === "bootstrap-token" && tokens.oldestValidBootstrapGeneration < current;
   const byHand = halfDone ? { token, generation: current, revokeNow: false } : undefined;
   const open = underWay && underWay.generation >= current ? underWay : byHand;
-  // The leak may be of the very token that an orderly rotation is moving to.
+  // `revokeNow` never resumes an orderly rotation, because the token that it is moving to may be the one that leaked.
   if (open && (open.revokeNow || !revokeNow)) return { rotation: open, resumed: true };
   return { rotation: { token, generation: Math.max(current, open?.generation ?? 0) + 1, revokeNow }, resumed: false };
 }

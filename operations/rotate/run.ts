@@ -1,43 +1,46 @@
-import type { Cluster } from "../../components/model/cluster/cluster";
-import type { TokenGenerations } from "../../components/model/cluster/schema";
-import { poll } from "../../components/live/cluster";
-import { ifReadable, unreadable } from "../../components/live/errors";
-import { tenantManifests } from "../../components/model/tenant/manifests";
-import { canonicalJson } from "../../components/base/values/canonical";
 import type { ClusterRef } from "../../components/base/kubernetes/manifest";
 import { tenantId } from "../../components/base/kubernetes/names";
-import { say } from "../../cli/change/command";
+import { canonicalJson } from "../../components/base/values/canonical";
+import { poll } from "../../components/live/cluster";
+import { ifReadable, unreadable } from "../../components/live/errors";
+import type { Cluster } from "../../components/model/cluster/cluster";
+import type { TokenGenerations } from "../../components/model/cluster/schema";
+import { tenantManifests } from "../../components/model/tenant/manifests";
 import { Draft, Refused } from "../change/draft";
 import { apply, preview, readStashes } from "../change/stack";
-import { CannotRun } from "../../cli/outcome";
+import { CannotRun } from "../common/outcome";
+import type { OnProgress } from "../common/progress";
 import { resourceName } from "../pulumi/events";
 import type { StackTarget } from "../pulumi/target";
-import { effectsOf, type RotationReport } from "./effects";
+import { effectsOf, type Effects } from "./effects";
 import { readWorkers, stragglers, undelivered } from "./progress";
 import { introduction, nextRotation, parseRotation, type Rotation, underWayKey } from "./rotation";
 
-export interface Prepared {
+export interface Survey {
   readonly cluster: Cluster;
-  readonly report: RotationReport;
+  readonly effects: Effects;
   /** The fleet as the operator was told of it, with the new token's edit. It is never saved. */
   readonly announced: Draft;
   /** Whether an earlier run has applied the new token. */
   readonly introduced: boolean;
 }
 
-/** Reads only. */
-export async function prepareRotation(
+/** Works out a rotation by reading alone. */
+export async function survey(
   target: StackTarget,
   draft: Draft,
   ref: ClusterRef,
   wanted: Omit<Rotation, "generation">,
-): Promise<Prepared> {
+): Promise<Survey> {
   const id = tenantId(ref);
   const tenant = draft.tenant(ref);
   if (!tenant) throw new CannotRun(`The fleet ${target.fleetPath} has no tenant ${id}.`);
   const { cluster } = tenant.controlPlane;
   const found = await target.live.get(cluster.platform.clusterApi.kinds.Cluster, cluster);
   if (!found) throw new Refused([`${id} does not run yet, so it has no tokens. Run talos-fleet up first.`]);
+  if (cluster.hibernated && wanted.token === "bootstrap-token") {
+    throw new Refused([`${id} is hibernated, so no token can be sent into it or revoked there. Wake it first.`]);
+  }
   if (!(await readStashes(target, [ref])).has(`${id}/cluster-id`)) {
     throw new Refused([`Stack ${target.stack} does not know ${id}. Run talos-fleet adopt ${id} first.`]);
   }
@@ -47,28 +50,30 @@ export async function prepareRotation(
     cluster.tokens,
     parseRotation(found.metadata.annotations?.[underWayKey(wanted.token)]),
   );
-  // Shows now, before anything has begun, whether the file can take the edit.
+  // The edit is tried in memory now, so that a file which cannot take it fails before anything has changed.
   draft.set(ref, ["tokens"], introduction(next.rotation));
   draft.tenant(ref);
-  // Files that lack the edit of an earlier run are older than the stack, which refuses them.
+  // If the files lack an earlier run's edit, a preview would fail, since a token's generation may not go back.
   const behind = next.resumed && draft.changes.length > 0;
   const steps = behind ? [] : await preview(target, { tenants: [ref] });
   const pending = [...new Set(steps.map(({ urn }) => resourceName(urn)))].filter((name) => name.startsWith(id));
   if (pending.length > 0 && !wanted.revokeNow && !next.resumed) {
     throw new Refused([`${id} has changes that are not applied: ${pending.join(", ")}. Apply or undo them first.`]);
   }
-  const report = effectsOf(tenant, next, await readWorkers(target.live, cluster), pending);
-  return { cluster, report, announced: draft, introduced: next.resumed && !behind && pending.length === 0 };
+  const effects = effectsOf(tenant, next, await readWorkers(target.live, cluster), pending);
+  return { cluster, effects, announced: draft, introduced: next.resumed && !behind && pending.length === 0 };
 }
 
-/** @param look What is still awaited. */
-async function waitFor(seconds: number, look: () => Promise<string[]>): Promise<void> {
+/** @param look Returns what has yet to happen, and an empty list once the wait is over. */
+async function waitFor(seconds: number, look: () => Promise<string[]>, onProgress?: OnProgress): Promise<void> {
   let said = "";
   const done = await poll(seconds, async () => {
     const found = await ifReadable(look());
     const awaited = found === unreadable ? "the management cluster cannot be read" : found.join(", and ");
-    if (awaited && awaited !== said) say(`Waiting: ${(said = awaited)}.`);
-    return awaited ? undefined : true;
+    if (!awaited) return true;
+    if (awaited !== said) onProgress?.(`Waiting: ${awaited}.`);
+    said = awaited;
+    return undefined;
   });
   if (done) return;
   throw new Refused([
@@ -77,7 +82,12 @@ async function waitFor(seconds: number, look: () => Promise<string[]>): Promise<
 }
 
 /** Edits the fleet and applies the tenant, unless that would apply something which nobody was told of. */
-async function declare(target: StackTarget, { cluster, announced }: Prepared, tokens: Partial<TokenGenerations>) {
+async function declare(
+  target: StackTarget,
+  { cluster, announced }: Survey,
+  tokens: Partial<TokenGenerations>,
+  onProgress?: OnProgress,
+) {
   // Read anew each time, since a roll leaves people time to edit the files or to switch branches.
   const draft = new Draft(target.fleetPath);
   const id = tenantId(cluster);
@@ -91,26 +101,31 @@ async function declare(target: StackTarget, { cluster, announced }: Prepared, to
   }
   draft.save();
   const edits = Object.entries(tokens).map(([key, value]) => `tokens.${key}: ${value}`);
-  say(`Applying ${edits.join(", ")}.`);
+  onProgress?.(`Applying ${edits.join(", ")}.`);
   await apply(target, { tenants: [cluster] });
 }
 
 /** @param seconds The bound on each wait. */
-export async function rotate(target: StackTarget, prepared: Prepared, seconds: number): Promise<void> {
+export async function carryOut(
+  target: StackTarget,
+  found: Survey,
+  seconds: number,
+  onProgress?: OnProgress,
+): Promise<void> {
   const { live } = target;
-  const { cluster, report, introduced } = prepared;
-  const { token, generation, revokeNow } = report;
+  const { cluster, effects, introduced } = found;
+  const { token, generation, revokeNow } = effects;
   const mark = (value: string | null) =>
     live.patch(cluster.platform.clusterApi.kinds.Cluster, cluster, {
       metadata: { annotations: { [underWayKey(token)]: value } },
     });
 
   await mark(JSON.stringify({ token, generation, revokeNow }));
-  if (!introduced) await declare(target, prepared, introduction(report));
-  if (!revokeNow) await waitFor(seconds, () => stragglers(live, cluster, token));
+  if (!introduced) await declare(target, found, introduction(effects), onProgress);
+  if (!revokeNow) await waitFor(seconds, () => stragglers(live, cluster, token), onProgress);
   if (token === "bootstrap-token") {
-    if (!revokeNow) await declare(target, prepared, { oldestValidBootstrapGeneration: generation });
-    await waitFor(seconds, () => undelivered(live, cluster));
+    if (!revokeNow) await declare(target, found, { oldestValidBootstrapGeneration: generation }, onProgress);
+    await waitFor(seconds, () => undelivered(live, cluster), onProgress);
   }
   await mark(null);
 }

@@ -1,14 +1,16 @@
 /** Which of a fleet's stacks the backend has, and when each was last written, without a process for each. */
-import { copyFileSync, existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
-import { homedir } from "node:os";
-import { dirname, join, resolve } from "node:path";
-import { load } from "js-yaml";
+import { copyFileSync, existsSync, readdirSync, rmSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { sha256 } from "../../components/base/values/canonical";
 import { parseStackName } from "../../components/model/shards/assignment";
-import { digText } from "../../components/base/values/data";
+import { CannotRun } from "../common/outcome";
+import { pulumi } from "../pulumi/commands";
+import { stacksFolder } from "../pulumi/empty-attrs";
+import { exportState } from "../pulumi/state";
 import { shortName, type StackTarget } from "../pulumi/target";
-import { pulumi } from "../pulumi/locks";
 
-export interface StateStamp {
+/** Tells one write of a state from another, without reading it. */
+export interface StateVersion {
   /** Differs after any write. It is absent while an update runs. */
   readonly mark?: string;
   /** In milliseconds since 1970. */
@@ -16,16 +18,16 @@ export interface StateStamp {
 }
 
 /** By the stack's name without organisation or project. */
-export type States = ReadonlyMap<string, StateStamp>;
+export type States = ReadonlyMap<string, StateVersion>;
 
 /** `pulumi stack ls` parses every state in full, which for local files is most of the time of a small plan. */
 export function statesInFolder(
   url: string,
   { projectDir, project }: Pick<StackTarget, "projectDir" | "project">,
 ): States {
-  const path = /^file:\/\/([^?]*)/.exec(url)?.[1]?.replace(/^~(?=\/|$)/, homedir());
-  const folder = path === undefined ? "" : resolve(projectDir, path, ".pulumi", "stacks", project);
-  const states = new Map<string, StateStamp>();
+  const stacks = stacksFolder(url, projectDir);
+  const folder = stacks === undefined ? "" : join(stacks, project);
+  const states = new Map<string, StateVersion>();
   for (const file of existsSync(folder) ? readdirSync(folder) : []) {
     const stack = /^(.*)\.json(\.gz|\.zst)?$/.exec(file)?.[1];
     const stat = stack && statSync(join(folder, file), { bigint: true, throwIfNoEntry: false });
@@ -57,30 +59,40 @@ export function statesInListing(listing: readonly Listed[], organisation: string
   );
 }
 
-async function allStates(target: StackTarget): Promise<States> {
-  const ask = async (...args: string[]): Promise<unknown> =>
-    JSON.parse(await pulumi(target.projectDir, ...args, "--json"));
-  const local = statesInFolder(process.env.PULUMI_BACKEND_URL || (digText(await ask("whoami"), "url") ?? ""), target);
-  if (local.has(shortName(target.stack))) return local;
-  const organisation = target.stack.includes("/") ? target.stack.split("/")[0] : undefined;
-  const listing = await ask("stack", "ls", ...(organisation ? [`--organization=${organisation}`] : []));
-  return statesInListing(listing as Listed[], organisation);
-}
-
 export async function readStates(target: StackTarget): Promise<States> {
   const root = shortName(target.stack);
-  return new Map([...(await allStates(target))].filter(([stack]) => parseStackName(stack).root === root));
+  const own = (states: States) => new Map([...states].filter(([stack]) => parseStackName(stack).root === root));
+  const ask = async <T>(...args: string[]) => JSON.parse(await pulumi(target.projectDir, ...args, "--json")) as T;
+  const backend = process.env.PULUMI_BACKEND_URL || (await ask<{ url?: string }>("whoami")).url;
+  const local = statesInFolder(backend ?? "", target);
+  if (local.has(root)) return own(local);
+  const organisation = target.stack.includes("/") ? target.stack.split("/")[0] : undefined;
+  const listing = await ask<Listed[]>("stack", "ls", ...(organisation ? [`--organization=${organisation}`] : []));
+  const listed = own(statesInListing(listing, organisation));
+  const only = listed.size === 1 ? listed.get(root) : undefined;
+  return only?.mark ? listed.set(root, await byContent(target, only)) : listed;
+}
+
+/** A listing does not show an edit by `pulumi state`. The state of a fleet's only stack is worth reading in full. */
+async function byContent(target: StackTarget, listed: StateVersion): Promise<StateVersion> {
+  try {
+    const state = await exportState(target);
+    const written = Math.max(listed.written, Date.parse(state.manifest?.time ?? "") || 0);
+    return { mark: sha256(JSON.stringify(state)), written };
+  } catch (error) {
+    // Whatever needs the state will say what is wrong with it.
+    if (error instanceof CannotRun) return { written: listed.written };
+    throw error;
+  }
 }
 
 /** With the organisation and project that the root was named with. */
-export const qualified = (target: StackTarget, stack: string): string => target.stack.replace(/[^/]*$/, () => stack);
-
-export const secretsProviderOf = ({ configFile }: StackTarget): string | undefined =>
-  digText(load(readFileSync(configFile, "utf8")), "secretsprovider");
+export const qualified = (target: StackTarget, stack: string): string =>
+  target.stack.replace(/(?<![^/])[^/]*$/, () => stack);
 
 /** Gives the shard the root's secrets provider and key, and leaves no config file of its own behind. */
 export async function createShard(target: StackTarget, stack: string): Promise<void> {
-  const provider = secretsProviderOf(target);
+  const provider = target.secretsProvider;
   const file = join(dirname(target.configFile), `Pulumi.${stack}.yaml`);
   copyFileSync(target.configFile, file);
   try {

@@ -1,16 +1,16 @@
 /** The stacks that a fleet runs as: those that its files need, and those that the backend still has. */
 import { existsSync } from "node:fs";
-import { nearest } from "../../components/checks/nearest";
+import { nearest } from "../../components/base/checks/nearest";
 import { type Problem, show } from "../../components/base/checks/problems";
-import { readSources, type SourceFile } from "../../components/fleet/files";
+import { readSources, type SourceFile } from "../../components/model/fleet/files";
 import { type Fleet, parseFleet } from "../../components/model/fleet/load";
-import { stackName } from "../../components/model/shards/assignment";
 import { type Assignment, assignmentOf, sliceVariable, sourcesOf } from "../../components/model/fleet/part";
+import { stackName } from "../../components/model/shards/assignment";
 import { byName, groupBy } from "../common/lists";
-import { CannotRun } from "../../cli/outcome";
+import { CannotRun } from "../common/outcome";
 import type { EngineRequest } from "../pulumi/engine";
 import { shortName, type StackTarget } from "../pulumi/target";
-import { createShard, qualified, readStates, type States, type StateStamp } from "./backend";
+import { createShard, qualified, readStates, type States, type StateVersion } from "./backend";
 
 export interface Member {
   /** Without organisation or project. */
@@ -19,7 +19,7 @@ export interface Member {
   /** The fleet with only this stack's tenants. */
   readonly part: Fleet;
   /** Absent if the stack does not exist yet. */
-  readonly state?: StateStamp;
+  readonly state?: StateVersion;
 }
 
 export interface Layout {
@@ -59,7 +59,7 @@ export async function readLayout(target: StackTarget): Promise<{ layout?: Layout
   const unread: Problem[] = [];
   const sources = readSources(target.fleetPath, unread);
   const { fleet, problems } = parseFleet(sources, unread);
-  return { layout: fleet && (await layoutOf(target, fleet, sources)), problems };
+  return { layout: fleet && (await layoutOf(target, fleet, fleet.sources)), problems };
 }
 
 /** @throws CannotRun if a name is not that of a stack of the fleet. */
@@ -75,7 +75,7 @@ export function membersNamed({ members }: Layout, names: readonly string[]): Mem
 /** Creates the stack if it is missing, and says how the engine is to run it. */
 export async function openMember(layout: Layout, { stack, isRoot, part, state }: Member): Promise<EngineRequest> {
   const { target, sources, assignment } = layout;
-  const request = { projectDir: target.projectDir, stack: qualified(target, stack) };
+  const request = { ...target.control, projectDir: target.projectDir, stack: qualified(target, stack) };
   if (!isSharded(layout)) return request;
   if (!state) await createShard(target, stack);
   const slice = () => JSON.stringify({ stack, sources: sourcesOf(part, sources), assignment });

@@ -1,8 +1,8 @@
 /** Works through stacks, a few at a time. */
 import { some } from "../common/lists";
-import { CannotRun } from "../../cli/outcome";
+import { CannotRun } from "../common/outcome";
+import type { OnProgress } from "../common/progress";
 import { Interrupted } from "../pulumi/engine";
-import { printable } from "../../cli/text";
 
 export const defaultParallel = 4;
 
@@ -26,12 +26,15 @@ export async function inParallel<T, R>(items: readonly T[], most: number, work: 
   return results;
 }
 
-/** Tells on standard error how many stacks are done, and keeps a stack that cannot run from stopping the others. */
+/** Tells how many stacks are done, and keeps a stack that cannot run from stopping the others. */
 export class StackProgress {
   private readonly running = new Set<string>();
   private done = 0;
 
-  constructor(private readonly total: number) {}
+  constructor(
+    private readonly total: number,
+    private readonly onProgress?: OnProgress,
+  ) {}
 
   /** @param told The outcome in a few words. */
   async run<R>(
@@ -47,7 +50,8 @@ export class StackProgress {
     });
     this.running.delete(stack);
     const others = this.running.size > 0 ? ` (running: ${some([...this.running])})` : "";
-    console.error(printable(`[stack ${++this.done}/${this.total}] ${stack}: ${told(result)}${others}`));
+    this.done++;
+    this.onProgress?.(`[stack ${this.done}/${this.total}] ${stack}: ${told(result)}${others}`);
     return result;
   }
 }

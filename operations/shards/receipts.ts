@@ -1,23 +1,22 @@
 /**
- * Which stacks a plan may skip. A receipt says that this very state is what these inputs give, so anything else that
- * writes the state voids it. Receipts are only a cache: without them every stack is previewed.
+ * Which stacks a plan may skip. A receipt is a hash of a stack's inputs and of its state version, recorded in a
+ * ConfigMap once the state is known to match those inputs. An edit of the inputs or any write of the state voids it.
+ * Receipts are only a cache: without them every stack is previewed and updated.
+ *
+ * It has three parts, with dots between: what the stack holds, all its inputs, and those inputs that an update writes
+ * to state although no plan shows a step for them. Only an update gives the third.
  */
-import { readFileSync } from "node:fs";
-import type { LiveObject } from "../../components/live/cluster";
-import { ClusterError } from "../../components/live/errors";
-import { idOf } from "../../components/model/fleet/part";
-import { canonicalJson, sha256 } from "../../components/base/values/canonical";
-import { dig, digText } from "../../components/base/values/data";
-import { kinds } from "../../components/values/kinds";
+import { kinds } from "../../components/base/kubernetes/kinds";
+import type { Live } from "../../components/base/kubernetes/live-object";
 import { manifest } from "../../components/base/kubernetes/manifest";
 import { keys, secretNames, tenantId } from "../../components/base/kubernetes/names";
+import { ClusterError } from "../../components/live/errors";
+import { idOf } from "../../components/model/fleet/part";
 import type { PolicyPack } from "../pulumi/engine";
 import { shortName } from "../pulumi/target";
-import type { StateStamp } from "./backend";
-import { codeDigest } from "./code";
+import type { StateVersion } from "./backend";
+import { hash, type Inputs, readInputs, stillHold, unplannedInputs } from "./inputs";
 import type { Layout, Member } from "./layout";
-
-const hash = (value: unknown) => sha256(canonicalJson(value)).slice(0, 24);
 
 function addressOf({ target, fleet }: Layout) {
   const identity = `${target.project}/${shortName(target.stack)}`;
@@ -28,26 +27,11 @@ function addressOf({ target, fleet }: Layout) {
   };
 }
 
-/** The settings of sharding decide which tenants a stack has, and nothing else. */
-const withoutSharding = (value: unknown) => ({ ...(value as object), shards: undefined });
-
-function sharedInputs({ target, fleet }: Layout, packs: readonly PolicyPack[]): string {
-  const today = new Date().toISOString().slice(0, 10);
-  return hash({
-    code: codeDigest(target.projectDir),
-    config: readFileSync(target.configFile, "utf8"),
-    sections: fleet.shared.map(({ value }) => withoutSharding(value)),
-    packs: packs.map(({ directory, config }) => [directory.split(/[\\/]/).at(-1), config]),
-    // From then on a policy's verdict depends on the date.
-    day: fleet.catalog?.goldens.some(({ deprecatedAfter }) => deprecatedAfter && deprecatedAfter < today) && today,
-  });
-}
-
 /** The one live value that a program follows: a renewed certificate restarts its signer. */
-function renewals(certificates: readonly LiveObject[]): Map<string, number> {
+function renewals(certificates: readonly Live<typeof kinds.Certificate>[]): Map<string, number> {
   const revisions = certificates.map((certificate) => {
     const { namespace = "", name } = certificate.metadata;
-    return [tenantId({ namespace, name }), Number(dig(certificate, "status", "revision") ?? 0)] as const;
+    return [tenantId({ namespace, name }), certificate.status?.revision ?? 0] as const;
   });
   return new Map(revisions.filter(([, revision]) => revision > 1));
 }
@@ -55,8 +39,8 @@ function renewals(certificates: readonly LiveObject[]): Map<string, number> {
 export class Receipts {
   private constructor(
     private readonly layout: Layout,
-    private readonly shared: string,
-    private readonly stored: unknown,
+    private readonly inputs: Inputs,
+    private readonly stored: Readonly<Record<string, string>> | undefined,
     private readonly renewed: ReadonlyMap<string, number>,
     /** Why the cluster could not be read, if it could not. */
     readonly unread?: string,
@@ -64,54 +48,96 @@ export class Receipts {
 
   static async read(layout: Layout, packs: readonly PolicyPack[]): Promise<Receipts> {
     const { live } = layout.target;
-    const shared = sharedInputs(layout, packs);
+    const inputs = readInputs(layout, packs);
     try {
       const [stored, certificates] = await Promise.all([
         live.get(kinds.ConfigMap, addressOf(layout)),
         live.listIfServed(kinds.Certificate, { labelSelector: keys.tenant }),
       ]);
-      return new Receipts(layout, shared, dig(stored, "data"), renewals(certificates ?? []));
+      return new Receipts(layout, inputs, stored?.data, renewals(certificates ?? []));
     } catch (error) {
       if (!(error instanceof ClusterError)) throw error;
-      return new Receipts(layout, shared, undefined, new Map(), error.message);
+      return new Receipts(layout, inputs, undefined, new Map(), error.message);
     }
   }
 
-  private holding({ stack, part }: Member, state: StateStamp): string {
+  private holding({ stack, part }: Member, state: StateVersion): string {
     return hash([stack, state.mark, part.tenants.map(idOf).sort()]);
   }
 
-  private receipt(member: Member, state: StateStamp): string {
-    const tenants = member.part.tenants.map((entry) => {
+  private allInputs({ part }: Member): string {
+    const tenants = part.tenants.map((entry) => {
       const { cluster } = entry.tenant.controlPlane;
       const revision = this.renewed.get(tenantId({ ...cluster, name: secretNames(cluster).signer }));
       return [idOf(entry), [entry.section.value, revision]] as const;
     });
-    return `${this.holding(member, state)}.${hash([this.shared, Object.fromEntries(tenants)])}`;
+    return hash([this.inputs.shared, Object.fromEntries(tenants)]);
+  }
+
+  /** The parts of the stack's receipt, if it is of this state and these tenants. */
+  private partsOf(member: Member): string[] | undefined {
+    const { stack, state } = member;
+    const parts = this.stored?.[stack]?.split(".");
+    return state?.mark !== undefined && parts?.[0] === this.holding(member, state) ? parts : undefined;
+  }
+
+  /** Whether any stack of this fleet can be skipped, and so whether receipts are worth recording. */
+  get areUsed(): boolean {
+    return this.inputs.allowSkipping;
   }
 
   /** Whether a preview of the stack would show nothing. */
   isCurrent(member: Member): boolean {
-    const { stack, state } = member;
-    return state?.mark !== undefined && digText(this.stored, stack) === this.receipt(member, state);
+    return this.areUsed && this.partsOf(member)?.[1] === this.allInputs(member);
+  }
+
+  /** Whether an update has written to this very state all that no step shows, such as hooks and outputs. */
+  isWritten(member: Member): boolean {
+    return this.partsOf(member)?.[2] === unplannedInputs(this.inputs, member);
+  }
+
+  /** Whether an update with no steps would leave the state as it is. */
+  needsOnlySteps(member: Member): boolean {
+    return this.inputs.areAllKnown && this.isWritten(member);
   }
 
   /** Whether the stack is known to hold the tenants that are assigned to it, and no others. */
   holdsItsOwn(member: Member): boolean {
-    const { stack, state } = member;
-    return state?.mark !== undefined && digText(this.stored, stack)?.split(".")[0] === this.holding(member, state);
+    return this.partsOf(member) !== undefined;
+  }
+
+  /** @returns Why the stack may still have its receipt, if so. */
+  async drop({ stack }: Member): Promise<string | undefined> {
+    if (this.unread) return this.unread;
+    try {
+      await this.layout.target.live.patch(kinds.ConfigMap, addressOf(this.layout), { data: { [stack]: null } });
+      return undefined;
+    } catch (error) {
+      if (!(error instanceof ClusterError)) throw error;
+      return error.message;
+    }
   }
 
   /**
    * @param proven Each stack with a state that is known to be what the inputs give.
+   * @param by What has shown that.
    * @returns Why nothing could be recorded, if so.
    */
-  async record(proven: readonly (readonly [Member, StateStamp])[]): Promise<string | undefined> {
+  async record(
+    proven: readonly (readonly [Member, StateVersion])[],
+    by: "update" | "preview" = "update",
+  ): Promise<string | undefined> {
     const usable = proven.filter(([, { mark }]) => mark !== undefined);
-    if (this.unread || usable.length === 0) return this.unread;
+    if (!this.areUsed || usable.length === 0) return undefined;
+    if (this.unread) return this.unread;
+    if (!stillHold(this.inputs, this.layout)) return undefined;
+    const receipt = (member: Member, state: StateVersion) => {
+      const written = by === "update" || this.isWritten(member) ? [unplannedInputs(this.inputs, member)] : [];
+      return [this.holding(member, state), this.allInputs(member), ...written].join(".");
+    };
     const { live } = this.layout.target;
     const { identity, ...address } = addressOf(this.layout);
-    const data = Object.fromEntries(usable.map(([member, state]) => [member.stack, this.receipt(member, state)]));
+    const data = Object.fromEntries(usable.map(([member, state]) => [member.stack, receipt(member, state)]));
     const collection = `/api/v1/namespaces/${address.namespace}/configmaps`;
     const object = manifest(kinds.ConfigMap, { ...address, annotations: { [keys.owner]: identity } });
     const create = () =>

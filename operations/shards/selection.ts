@@ -1,7 +1,7 @@
 /** Narrows a run to a few tenants, so that it applies nobody else's pending edits. */
-import { idOf } from "../../components/model/fleet/part";
 import type { ClusterRef } from "../../components/base/kubernetes/manifest";
 import { tenantId } from "../../components/base/kubernetes/names";
+import { idOf } from "../../components/model/fleet/part";
 import type { Layout, Member } from "./layout";
 
 export interface Selection {
@@ -11,7 +11,7 @@ export interface Selection {
   readonly urns?: readonly string[];
 }
 
-const tenantTargets = (id: string) => [`**:TenantCluster**::${id}`, `**:TenantCluster**::${id}/**`];
+export const tenantTargets = (id: string): string[] => [`**:TenantCluster**::${id}`, `**:TenantCluster**::${id}/**`];
 
 /** The stacks that hold something of the selection, each with its URN patterns. The root is asked for any stranger. */
 export function selected({ members, assignment }: Layout, selection: Selection): Map<Member, string[]> {

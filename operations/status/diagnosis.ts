@@ -1,7 +1,8 @@
 /** What `status` says of something that is not as it should be. */
+import type { Finding, Severity } from "../../components/base/checks/finding";
 import { redact } from "../../components/base/checks/problems";
-import type { LiveObject } from "../../components/live/cluster";
-import type { Condition } from "../../components/live/objects";
+import type { Condition } from "../../components/base/kubernetes/common";
+import type { LiveObject } from "../../components/base/kubernetes/live-object";
 
 /** What a worker depends on, in the order in which it needs them, and then what nothing waits for. */
 export const links = [
@@ -9,6 +10,7 @@ export const links = [
   "clone",
   "import",
   "certificate",
+  "hibernation",
   "control-plane",
   "token",
   "machine",
@@ -22,29 +24,25 @@ export const links = [
 
 export type Link = (typeof links)[number];
 
-/** `waiting` is a step that is under way and has not yet taken too long. */
-export const severities = ["error", "waiting", "warning"] as const;
+/** The gravest first. */
+const severities: readonly Severity[] = ["error", "waiting", "warning"];
 
-export interface Diagnosis {
-  readonly severity: (typeof severities)[number];
-  readonly link: Link;
-  readonly message: string;
-  readonly remedy: string;
-}
+/** A golden's own finding has neither `tenant` nor `pool`. */
+export type StatusFinding = Finding<"remedy", Severity> & { readonly link: Link };
 
 const of =
-  (severity: Diagnosis["severity"]) =>
-  (link: Link, message: string, remedy: string): Diagnosis => ({ severity, link, message, remedy });
+  (severity: Severity) =>
+  (link: Link, message: string, remedy: string): StatusFinding => ({ severity, link, message, remedy });
 
 export const broken = of("error");
 export const notice = of("warning");
 
-export const gravestFirst = <T extends Diagnosis>(diagnoses: readonly T[]): T[] =>
+export const gravestFirst = <T extends StatusFinding>(diagnoses: readonly T[]): T[] =>
   diagnoses.toSorted((a, b) => severities.indexOf(a.severity) - severities.indexOf(b.severity));
 
 /** The one to act on: the earliest link among the gravest. */
-export function first<T extends Diagnosis>(diagnoses: readonly (T | undefined)[]): T | undefined {
-  const rank = ({ severity, link }: Diagnosis) => severities.indexOf(severity) * links.length + links.indexOf(link);
+export function first<T extends StatusFinding>(diagnoses: readonly (T | undefined)[]): T | undefined {
+  const rank = ({ severity, link }: StatusFinding) => severities.indexOf(severity) * links.length + links.indexOf(link);
   return diagnoses.filter((diagnosis) => diagnosis !== undefined).sort((a, b) => rank(a) - rank(b))[0];
 }
 
@@ -55,7 +53,7 @@ export class Clock {
   ) {}
 
   /** A step that began at `since`. It counts as broken once it has outlasted the patience. */
-  pending(since: string | number | undefined, link: Link, message: string, remedy: string): Diagnosis {
+  pending(since: string | number | undefined, link: Link, message: string, remedy: string): StatusFinding {
     // Our clock may be behind the cluster's.
     const elapsed = Math.max(0, this.now - new Date(since ?? 0).getTime());
     return of(elapsed < this.patienceSeconds * 1000 ? "waiting" : "error")(link, message, remedy);

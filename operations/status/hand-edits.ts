@@ -1,10 +1,11 @@
 /** Edits made past Pulumi, from the API server's record of who last set each field. Values are never shown. */
-import type { LiveObject, ManagedFields } from "../../components/live/cluster";
-import { builtFromOf, isOurWrite, stackOf, titleOf } from "../../components/live/objects";
-import { dig, digText, isData } from "../../components/base/values/data";
+import { knownKinds } from "../../components/base/kubernetes/kinds";
+import { isKind, type LiveObject, type ManagedFields } from "../../components/base/kubernetes/live-object";
 import { keys } from "../../components/base/kubernetes/names";
+import { isData } from "../../components/base/values/data";
+import { builtFromOf, isOurWrite, stackOf, titleOf } from "../../components/live/objects";
 import { some } from "../common/lists";
-import { type Diagnosis, notice, restoreRemedy } from "./diagnosis";
+import { type StatusFinding, notice, restoreRemedy } from "./diagnosis";
 
 /** Managers are named after their programs, and most controllers' program is `manager`. Helm wrote adopted objects. */
 const controllers =
@@ -41,11 +42,11 @@ function editsBy(object: LiveObject, entry: ManagedFields): string | undefined {
 
 /** What a pool's own annotations give away, whoever wrote it. A removed field leaves no other trace. */
 function contradictions(object: LiveObject): string[] {
-  if (object.kind !== "MachineDeployment") return [];
+  if (!isKind(object, knownKinds.MachineDeployment)) return [];
   const { annotations = {} } = object.metadata;
   const stated = builtFromOf(object).version;
-  const version = digText(object, "spec", "template", "spec", "version");
-  const replicas = Number(dig(object, "spec", "replicas"));
+  const version = object.spec?.template?.spec?.version;
+  const replicas = Number(object.spec?.replicas);
   const [min, max] = [annotations[keys.minSize], annotations[keys.maxSize]];
   return [
     stated && stated !== version && `its version is ${version}, and its workers are built for ${stated}`,
@@ -55,7 +56,7 @@ function contradictions(object: LiveObject): string[] {
   ].filter((found) => typeof found === "string");
 }
 
-export function diagnoseEdits(object: LiveObject): Diagnosis | undefined {
+export function diagnoseEdits(object: LiveObject): StatusFinding | undefined {
   // Controllers copy annotations to what they make, but not the record of our own writes.
   const entries = object.metadata.managedFields ?? [];
   if (!stackOf(object) || !entries.some(isOurWrite) || object.metadata.deletionTimestamp) return undefined;

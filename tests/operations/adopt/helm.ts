@@ -82,6 +82,13 @@ export function storedRevision({ name, namespace, values, platform }, version = 
   };
 }
 
+/** What Cozystack's API finds an application's HelmRelease by. */
+export const applicationLabels = ({ name }) => ({
+  "apps.cozystack.io/application.group": "apps.cozystack.io",
+  "apps.cozystack.io/application.kind": "Kubernetes",
+  "apps.cozystack.io/application.name": name.replace(/^kubernetes-/, ""),
+});
+
 /** The HelmRelease, the platform's values and Helm's record. */
 export function releaseObjects(release) {
   const { name, namespace, values, platform } = release;
@@ -97,7 +104,7 @@ export function releaseObjects(release) {
     {
       apiVersion: "helm.toolkit.fluxcd.io/v2",
       kind: "HelmRelease",
-      metadata: { name, namespace },
+      metadata: { name, namespace, labels: applicationLabels(release) },
       spec: { interval: "5m", chartRef, values, valuesFrom },
     },
     storedRevision(release),

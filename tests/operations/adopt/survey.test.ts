@@ -2,18 +2,21 @@ import assert from "node:assert/strict";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { boundUsers } from "../../../operations/adopt/entry";
-import { surplus } from "../../../operations/adopt/handover";
-import { survey } from "../../../operations/adopt/survey";
-import { Draft } from "../../../operations/change/draft";
-import { loadFleet } from "../../../components/model/fleet/load";
-import { tenantManifests } from "../../../components/model/tenant/manifests";
-import { templateNames } from "../../../components/model/pool/templates";
 import { toYaml } from "../../../components/base/kubernetes/manifest";
 import { keys } from "../../../components/base/kubernetes/names";
+import { loadFleet } from "../../../components/model/fleet/load";
+import { templateNames } from "../../../components/model/pool/templates";
+import { tenantManifests } from "../../../components/model/tenant/manifests";
+import { boundUsers } from "../../../operations/adopt/entry";
+import { surplus } from "../../../operations/adopt/handover";
+import { reportOf } from "../../../operations/adopt/report";
+import { survey } from "../../../operations/adopt/survey";
+import { Draft } from "../../../operations/change/draft";
 import { standIns } from "../../oracle/cases";
-import { golden, goldenNamed, platform } from "../../support/fleets";
+import { fleetOf, golden, goldenNamed, platform, resolved } from "../../support/fleets";
+import { applied, owner } from "../../support/memory-cluster";
 import { describeWith } from "../../support/shared-data";
+import { goldenRelease, tenantRelease } from "./fixture";
 import { base64, helmObjects, jobObjects, onKubeadm, overlaid, readCase, releaseObjects, storedRevision } from "./helm";
 
 /** A management cluster that can only be read. */
@@ -50,33 +53,35 @@ function installed(release) {
 
 const first = (objects, kind, suffix = "") => objects.find((o) => o.kind === kind && o.metadata.name.endsWith(suffix));
 
-describeWith("oracle", "the survey of an adoption", (oracle) => {
-  const defaults = readCase(oracle, "defaults");
-  const groups = readCase(oracle, "three-groups");
-  const catalog = readCase(oracle, "catalog-defaults");
-  let dir;
+let dir;
+
+async function look(
+  release,
+  { edit = () => undefined, fleet = undefined, more = [], takeGoldens = true, stashes = new Map() } = {},
+) {
+  const objects = [...more, ...installed(release)];
+  edit(objects);
+  if (fleet) writeFileSync(join(dir, "fleet.yaml"), toYaml(fleet));
+  const draft = new Draft(dir);
+  const { name, namespace } = release;
+  const around = { live: clusterOf(objects), draft, stashes, owner: "talos-fleet/test", takeGoldens };
+  const found = await survey(around, [{ name, namespace }]);
+  const { changes, notCarried, rolls } = reportOf(found, draft.changes).tenants[0];
+  return {
+    ...found,
+    draft,
+    entry: draft.find(release).value,
+    tenant: draft.tenant(release),
+    changes: changes.join("\n"),
+    notCarried: notCarried.join("\n"),
+    rolls,
+  };
+}
+/** What holds for any release of a tenant with no values, and any release of the default golden. */
+function surveysOf(defaults, catalog) {
   beforeEach(() => (dir = mkdtempSync(join(tmpdir(), "adopt-"))));
   afterEach(() => rmSync(dir, { recursive: true }));
 
-  async function look(release, { edit = () => undefined, fleet = undefined, more = [], takeGoldens = true } = {}) {
-    const objects = [...more, ...installed(release)];
-    edit(objects);
-    if (fleet) writeFileSync(join(dir, "fleet.yaml"), toYaml(fleet));
-    const draft = new Draft(dir);
-    const { name, namespace } = release;
-    const around = { live: clusterOf(objects), draft, stashes: new Map(), owner: "talos-fleet/test", takeGoldens };
-    const found = await survey(around, [{ name, namespace }]);
-    const { changes, notCarried, rolls } = found.adoptions[0].notes;
-    return {
-      ...found,
-      draft,
-      entry: draft.find(release).value,
-      tenant: draft.tenant(release),
-      changes: changes.join("\n"),
-      notCarried: notCarried.join("\n"),
-      rolls,
-    };
-  }
   const withValues = (values) => ({ ...defaults, values });
 
   it("writes a short entry that keeps the live templates and Kamaji's own schema", async () => {
@@ -91,34 +96,24 @@ describeWith("oracle", "the survey of an adoption", (oracle) => {
     assert.equal(notCarried, "");
   });
 
-  for (const name of [
-    "addons-all-on",
-    "allocation-ratios",
-    "apiserver-extras",
-    "control-plane-resources",
-    "host-override",
-    "oidc-system",
-  ]) {
-    it(`means by the values of ${name} what its fleet file does`, async () => {
-      const partial = readCase(oracle, name);
-      const replaced = partial.objects.filter(({ kind }) => kind === "KamajiControlPlane");
-      const { tenant } = await look(
-        overlaid(defaults, { ...partial, kinds: replaced.map(({ kind }) => kind), objects: replaced }),
-      );
-      const [{ tenant: declared }] = loadFleet(join(oracle, name, "fleet.yaml")).fleet.tenants;
-      const compared = (of) =>
-        tenantManifests(of)
-          .filter(({ kind }) => !/^Machine|Template$|^ConfigMap$/.test(kind))
-          .map((object) =>
-            JSON.stringify(object, (key, value) => (/^dataStore(Schema|Username)$/.test(key) ? undefined : value)),
-          );
-      assert.deepEqual(compared(tenant), compared(declared));
+  it("keeps a new entry out of the fleet's default class", async () => {
+    const classes = { base: { controlPlane: { replicas: 5 }, nodeGroups: { extra: {} } } };
+    const { entry, draft } = await look(defaults, {
+      fleet: { platform: { ...platform, defaultClass: "base" }, classes },
     });
-  }
+    assert.deepEqual([Object.keys(entry.nodeGroups), entry.controlPlane], [["md0"], undefined]);
+    assert.match(draft.changes.at(-1).text, /class: (""|'')/);
+  });
 
-  it("finds nothing more to write when it is run again", async () => {
-    (await look(groups)).draft.save();
-    assert.deepEqual((await look(groups)).draft.changes, []);
+  it("checks a tenant of the stack anew while its release exists, and tells if that was resumed", async () => {
+    const { name, namespace } = defaults;
+    const fleet = { platform, tenants: [(await look(defaults)).entry] };
+    const stashes = new Map(
+      ["cluster-id", "deletion-protection"].map((stash) => [`${namespace}/${name}/${stash}`, {}]),
+    );
+    assert.match((await look(defaults, { fleet, stashes })).changes, /has been resumed.*pulumi up --refresh/);
+    const upgraded = (objects) => (first(objects, "MachineDeployment").spec.template.spec.version = "v1.35.99");
+    await assert.rejects(look(defaults, { fleet, stashes, edit: upgraded }), /Pool md0 would roll/);
   });
 
   it("reads the HelmRelease and its valuesFrom where Helm has kept no record", async () => {
@@ -205,12 +200,6 @@ describeWith("oracle", "the survey of an adoption", (oracle) => {
     assert.equal(goldens.length, 1);
   });
 
-  it("only describes a golden that is not Helm's, or that it is told to leave", async () => {
-    assert.equal((await look(groups)).draft.fleet.catalog.managed, false);
-    const left = await look({ ...groups, live: [] }, { more: helmObjects(catalog), takeGoldens: false });
-    assert.deepEqual([left.draft.fleet.catalog.managed, left.goldens], [false, []]);
-  });
-
   it("leaves a release of goldens that its owner would create again", async () => {
     const more = [...releaseObjects(catalog), ...helmObjects(catalog)];
     first(more, "HelmRelease").metadata.ownerReferences = [{ kind: "Package", name: "images" }];
@@ -284,6 +273,108 @@ describeWith("oracle", "the survey of an adoption", (oracle) => {
       look(defaults, { fleet, more: helmObjects(catalog) }),
       /storage would go from "6Gi" to "9Gi"/,
     );
+  });
+}
+
+describe("the survey of an adoption", () => {
+  surveysOf(tenantRelease, goldenRelease);
+
+  describe("of a tenant of ours whose state is lost", () => {
+    const catalog = { managed: false, images: [golden()] };
+    const ref = { name: "acme", namespace: "tenant-acme" };
+
+    /** The stamp that is written for a pool which was created under one fleet, and is recovered under another. */
+    async function recoveredStamp(created, current) {
+      const [{ tenant }] = resolved(fleetOf({}, created)).tenants;
+      const objects = tenantManifests(tenant).map((object) => applied(object));
+      const tokens = Object.entries(standIns.tokens).map(([key, value]) => [key, base64(value)]);
+      first(objects, "Secret", "-talos-secrets").data = Object.fromEntries(tokens);
+      first(objects, "Secret", "-bootstrap-tokens").data = {};
+      writeFileSync(join(dir, "fleet.yaml"), toYaml(fleetOf({}, current)));
+      const draft = new Draft(dir);
+      await survey({ live: clusterOf(objects), draft, stashes: new Map(), owner, takeGoldens: true }, [ref]);
+      return draft.find(ref).value.nodeGroups.md0.stamp;
+    }
+
+    it("keeps a pool importing its disk, although the fleet has gained a catalog", async () => {
+      assert.deepEqual(await recoveredStamp({}, { catalog }), { clone: false });
+    });
+
+    it("keeps a pool cloning its golden, although new pools no longer would", async () => {
+      const current = { catalog, platform: { workerDefaults: { clone: false } } };
+      assert.deepEqual(await recoveredStamp({ catalog }, current), { clone: true, golden: goldenNamed() });
+    });
+  });
+});
+
+describeWith("oracle", "the survey of what Cozystack's chart installs", (oracle) => {
+  const defaults = readCase(oracle, "defaults");
+  const groups = readCase(oracle, "three-groups");
+  const catalog = readCase(oracle, "catalog-defaults");
+  const withValues = (values) => ({ ...defaults, values });
+
+  surveysOf(defaults, catalog);
+
+  describe("of ingress-nginx, which Cozystack runs on every node,", () => {
+    const [theirs] = readCase(oracle, "addons-all-on").objects.filter(
+      ({ kind, metadata }) => kind === "HelmRelease" && metadata.name.endsWith("-ingress-nginx"),
+    );
+    const addon = { ...theirs, metadata: { name: `${defaults.name}-ingress-nginx` } };
+    const ingressNginx = { enabled: true, exposeMethod: "LoadBalancer" };
+    const release = { ...withValues({ addons: { ingressNginx } }), objects: [...defaults.objects, addon] };
+    const selectorOf = (tenant) =>
+      first(tenantManifests(tenant), "HelmRelease", "-ingress-nginx").spec.values["ingress-nginx"].controller
+        .nodeSelector;
+
+    it("keeps it there, and says so", async () => {
+      const { tenant, changes } = await look(release);
+      assert.equal(selectorOf(tenant), undefined);
+      assert.match(changes, /ingress-nginx stays on every node/);
+    });
+
+    it("moves it to its pools if the fleet asks for that, and says what that risks", async () => {
+      const { name, namespace } = defaults;
+      const tenants = [{ name, namespace, addons: { ingressNginx: { ...ingressNginx, onEveryNode: false } } }];
+      const { tenant, changes } = await look(release, { fleet: { platform, tenants } });
+      assert.deepEqual(selectorOf(tenant), { "node-role.kubernetes.io/ingress-nginx": "" });
+      assert.match(changes, /If those are empty, ingress stops/);
+    });
+  });
+
+  for (const name of [
+    "addons-all-on",
+    "allocation-ratios",
+    "apiserver-extras",
+    "control-plane-resources",
+    "host-override",
+    "oidc-system",
+  ]) {
+    it(`means by the values of ${name} what its fleet file does`, async () => {
+      const partial = readCase(oracle, name);
+      const replaced = partial.objects.filter(({ kind }) => kind === "KamajiControlPlane");
+      const { tenant } = await look(
+        overlaid(defaults, { ...partial, kinds: replaced.map(({ kind }) => kind), objects: replaced }),
+      );
+      const [{ tenant: declared }] = loadFleet(join(oracle, name, "fleet.yaml")).fleet.tenants;
+      const compared = (of) =>
+        tenantManifests(of)
+          .filter(({ kind }) => !/^Machine|Template$|^ConfigMap$/.test(kind))
+          .map((object) =>
+            JSON.stringify(object, (key, value) => (/^dataStore(Schema|Username)$/.test(key) ? undefined : value)),
+          );
+      assert.deepEqual(compared(tenant), compared(declared));
+    });
+  }
+
+  it("finds nothing more to write when it is run again", async () => {
+    (await look(groups)).draft.save();
+    assert.deepEqual((await look(groups)).draft.changes, []);
+  });
+
+  it("only describes a golden that is not Helm's, or that it is told to leave", async () => {
+    assert.equal((await look(groups)).draft.fleet.catalog.managed, false);
+    const left = await look({ ...groups, live: [] }, { more: helmObjects(catalog), takeGoldens: false });
+    assert.deepEqual([left.draft.fleet.catalog.managed, left.goldens], [false, []]);
   });
 });
 

@@ -11,8 +11,8 @@ import {
 } from "node:fs";
 import { hostname, tmpdir } from "node:os";
 import { join } from "node:path";
-import { tenantArgument } from "../../../cli/change/command";
 import { Draft } from "../../../operations/change/draft";
+import { tenantArgument } from "../../../operations/change/tenant";
 import { locksAreStale } from "../../../operations/pulumi/locks";
 import { platform, resolved } from "../../support/fleets";
 

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
+import { kamajiApis } from "../../../components/model/platform/cluster-api";
 import { undeclaredFields } from "../../../operations/doctor/apis";
 import { examine } from "../../../operations/doctor/examine";
 import { checksForChange } from "../../../operations/doctor/for-plan";
-import { kamajiApis } from "../../../components/model/platform/cluster-api";
 import { fleetOf, golden, goldenNamed, only, poolFleet, render, resolved } from "../../support/fleets";
 import { applied, MemoryCluster } from "../../support/memory-cluster";
 
@@ -259,7 +259,7 @@ describe("doctor", () => {
       cluster.forbidden = ["DataStore", "Namespace"];
       assert.match(
         (await forChange(cloning(), "md0")).join("\n"),
-        /^warning unchecked: .*data-store, namespaces\.[^\n]*$/,
+        /^warning unchecked: .*data-store, namespaces, hosts\.[^\n]*$/,
       );
     });
   });

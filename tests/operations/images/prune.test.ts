@@ -2,12 +2,13 @@ import assert from "node:assert/strict";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { withoutStack, withStack } from "../../../operations/images/claims";
-import { imagesText, isBroken, listImages } from "../../../operations/images/listing";
-import { prune } from "../../../operations/images/removal";
-import { openStack } from "../../../operations/pulumi/target";
-import { Inventory } from "../../../components/live/inventory";
+import { imagesText } from "../../../cli/images";
 import { toYaml } from "../../../components/base/kubernetes/manifest";
+import { LiveView } from "../../../components/live/view";
+import { withoutStack, withStack } from "../../../operations/images/claims";
+import { describeGoldens, isBroken } from "../../../operations/images/listing";
+import { removeUnused } from "../../../operations/images/removal";
+import { openStack } from "../../../operations/pulumi/target";
 import { golden, goldenNamed, only, poolFleet, render } from "../../support/fleets";
 import { applied, MemoryCluster, minutesAgo } from "../../support/memory-cluster";
 
@@ -47,12 +48,13 @@ describe("goldens and templates", () => {
     });
 
   const released = { onGolden: () => undefined, onTemplate: () => "unknown" };
-  const run = (more = {}) => prune(cluster, { names: [], dryRun: false, claims: released, onRemoved() {}, ...more });
+  const run = (more = {}) =>
+    removeUnused(cluster, { names: [], dryRun: false, claims: released, onRemoved() {}, ...more });
   const kindsOf = (verdicts) => verdicts.map(({ kind }) => kind);
   const reasonFor = ({ kept }, name) => kept.find((verdict) => verdict.name === name)?.reason ?? "";
 
   describe("images", () => {
-    const images = () => listImages(new Inventory(cluster));
+    const images = () => describeGoldens(new LiveView(cluster));
 
     it("gives the real size, and names pools at zero, old MachineSets and Helm releases", async () => {
       addOldSet(2);
@@ -200,11 +202,13 @@ describe("goldens and templates", () => {
       const saved = (minutes, { resources = [], ...more } = {}) => ({
         manifest: { time: minutesAgo(minutes) },
         resources: [tenant, ...resources],
+        pending_operations: [],
         ...more,
       });
       const against = (state, shards = {}) => {
         const states = { main: state, ...shards };
-        return run({ claims: withStack(openStack({ stack: "main", cwd: dir }), ({ stack }) => states[stack]) });
+        const read = async (_, stack) => states[stack] ?? assert.fail("You are not logged in.");
+        return run({ claims: withStack(openStack({ stack: "main", cwd: dir }), read) });
       };
       const goldenReason = async (state) => reasonFor(await against(state), goldenNamed(old));
 
@@ -224,7 +228,7 @@ describe("goldens and templates", () => {
 
       it("keeps a golden until a state that is newer than it has let go of it", async () => {
         const resource = { inputs: only(on(old), "DataVolume") };
-        assert.match(await goldenReason(undefined), /cannot be read/);
+        assert.match(await goldenReason(undefined), /cannot be read.*not logged in/);
         assert.match(await goldenReason(saved(1, { resources: [resource] })), /deployed catalog/);
         assert.match(await goldenReason(saved(1, { pending_operations: [{ resource }] })), /deployed catalog/);
         assert.match(await goldenReason(saved(700)), /an update may be under way/);

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { readKubeconfig } from "../../../operations/kubeconfig/read";
-import { Inventory } from "../../../components/live/inventory";
 import { toYaml } from "../../../components/base/kubernetes/manifest";
+import { LiveView } from "../../../components/live/view";
+import { readKubeconfig } from "../../../operations/kubeconfig/read";
 import { MemoryCluster } from "../../support/memory-cluster";
 
 const certificates = { "client-certificate-data": "Y2VydA==", "client-key-data": "a2V5" };
@@ -16,7 +16,7 @@ const kamajis = (server, user = certificates) =>
 
 describe("a tenant's kubeconfig", () => {
   let cluster;
-  const read = (tenant = "acme", options = {}) => readKubeconfig(new Inventory(cluster), tenant, options);
+  const read = (tenant = "acme", options = {}) => readKubeconfig(new LiveView(cluster), tenant, options);
   const dialled = async (options) => (await read("acme", options)).kubeconfig.clusters[0].cluster;
   const store = (text) => cluster.merge("Secret", "", { data: { "admin.conf": text } });
 
@@ -45,6 +45,14 @@ describe("a tenant's kubeconfig", () => {
     assert.equal((await dialled({ inCluster: true })).server, "https://acme.tenant-acme.svc:6443");
     assert.equal((await dialled({ server: "https://localhost:7443" }))["tls-server-name"], undefined);
     assert.equal((await dialled({ server: "https://proxy.example.test" }))["tls-server-name"], "acme.tenant-acme.svc");
+  });
+
+  it("dials a Gateway or a load balancer by the host, which Kamaji does not know", async () => {
+    const annotations = { "talos-fleet/public-host": "api.example.test" };
+    const spec = { network: { serviceType: "ClusterIP" } };
+    cluster.add("KamajiControlPlane", "tenant-acme/acme", { metadata: { annotations }, spec });
+    const { server, "tls-server-name": name } = await dialled({});
+    assert.deepEqual([server, name, (await read()).note], ["https://api.example.test:443", undefined, undefined]);
   });
 
   it("says how to reach a tenant that has no host", async () => {

@@ -1,17 +1,34 @@
 import assert from "node:assert/strict";
-import { peakExtra } from "../../../operations/impact/peak";
+import { peakExtra } from "../../../operations/plan/capacity";
 import { readLive } from "../../../operations/plan/live";
 import { poolsOf } from "../../../operations/plan/model";
-import { ClusterError } from "../../../components/live/errors";
 import { golden, goldenNamed, only } from "../../support/fleets";
 import { baseFleet, baseTenant, edited } from "./support/edits";
+import { MemoryCluster } from "../../support/memory-cluster";
 import { deploy, liveWith, planBetween, planOf, planOfEdit, stepsBetween, unreadable } from "./support/simulate";
 
 const GiB = 2 ** 30;
 const objectsOf = (values = {}) => deploy(edited(baseFleet(), values)).objects;
 const poolOf = (plan) => poolsOf(plan)[0];
 
+describe("whose an object is in a plan", () =>
+  it("is its tenant's, even if it grants rights to accounts of another namespace", () => {
+    const plan = planBetween([], objectsOf({ "tenant.namespace": "tenant-group-acme" }));
+    assert.deepEqual(
+      plan.tenants.map(({ tenant }) => tenant),
+      ["tenant-group-acme/acme"],
+    );
+  }));
+
 describe("what a plan says of a pool", () => {
+  it("counts extra disks in what a roll needs, and names the one that changed", () => {
+    const given = { "pool.disks": [{ size: "100Gi", mountPoint: "/var/mnt/data" }] };
+    const { causes, extra } = poolOf(planOfEdit({ "pool.disks[].size": "200Gi" }, { given, replicas: 3 }));
+    const [from, to] = ["100Gi", "200Gi"].map((size) => `${size} of replicated at /var/mnt/data`);
+    assert.deepEqual(causes, [{ field: "disks.data", from, to }]);
+    assert.equal(extra.disk, 3 * (20 + 200) * GiB);
+  });
+
   it("gives a roll's causes with both values, its live VMs, and what it needs at the peak", () => {
     const given = { "pool.resources": { cpu: 2, memory: "8Gi" }, "pool.maxSurge": 1 };
     const plan = planOfEdit({ "pool.diskSize": "30Gi", "pool.talos.version": "v1.13.5" }, { given, replicas: 3 });
@@ -130,23 +147,22 @@ describe("reading the live pools of a plan", () => {
   const steps = stepsBetween(objectsOf(), objectsOf({ "pool.diskSize": "30Gi" }));
 
   it("leaves out Machines that are going, and those of other pools", async () => {
-    const machine = (name, pool, more?) => ({
-      metadata: { name, labels: { "cluster.x-k8s.io/deployment-name": pool }, ...more },
-    });
-    const objects = {
-      MachineDeployment: [{ metadata: { name: "acme-md0" } }],
-      Machine: [
-        machine("a", "acme-md0"),
-        machine("b", "acme-md0", { deletionTimestamp: "now" }),
-        machine("c", "acme-md1"),
-      ],
-    };
-    const live = await readLive({ list: async ({ kind }) => objects[kind] ?? [] }, steps);
+    const cluster = new MemoryCluster();
+    const addMachine = (name, pool, more?) =>
+      cluster.add("Machine", `tenant-acme/${name}`, {
+        metadata: { labels: { "cluster.x-k8s.io/deployment-name": pool }, ...more },
+      });
+    cluster.add("MachineDeployment", "tenant-acme/acme-md0");
+    addMachine("a", "acme-md0");
+    addMachine("b", "acme-md0", { deletionTimestamp: "now" });
+    addMachine("c", "acme-md1");
+    const live = await readLive(cluster, steps);
+    assert.equal(cluster.requests.length, 4);
     assert.deepEqual(poolOf(planOf(steps, live)).vms.names, ["a"]);
   });
 
   it("never takes a refusal for an empty pool", async () => {
-    const live = await readLive({ list: () => Promise.reject(new ClusterError("Forbidden.", 403)) }, steps);
+    const live = await readLive(Object.assign(new MemoryCluster(), { forbidden: ["Machine"] }), steps);
     assert.deepEqual(poolOf(planOf(steps, live)).vms, { count: 10 });
   });
 });

@@ -3,12 +3,12 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
-import { gate, withProblems } from "../../../operations/plan/limits";
-import { noPlan } from "../../../operations/plan/stack-plan";
-import { asPart, mergePlans, stopsEverything } from "../../../operations/plan/merge";
-import { inBatches } from "../../../operations/shards/parallel";
 import { fleetComment } from "../../../cli/plan/fleet-report";
+import { refusal, withProblems } from "../../../operations/plan/limits";
+import { asPart, mergePlans, stopsEverything } from "../../../operations/plan/merge";
 import { joinSaved } from "../../../operations/plan/saved";
+import { noPlan } from "../../../operations/plan/stack-plan";
+import { inBatches } from "../../../operations/shards/parallel";
 
 const warning = { severity: "warning", source: "preview", message: "A newer patch is known." };
 const error = { severity: "error", source: "policy", message: "No." };
@@ -57,7 +57,7 @@ describe("the plan of a sharded fleet", () => {
     assert.equal(stopsEverything(plan), false);
     assert.equal(plan.problems.find(({ severity }) => severity === "error").subject, "p.shard-2");
     assert.match(fleetComment(plan, 2000), /Previewed 2 of 20 stacks[^]*Left out.*`p.shard-2`/);
-    assert.equal(stopsEverything(withProblems(plan, gate("max-replaced", "Too many."))), true);
+    assert.equal(stopsEverything(withProblems(plan, refusal("max-replaced", "Too many."))), true);
     assert.equal(stopsEverything(merged(part(1, 0), failed)), true);
     assert.equal(stopsEverything(merged()), false);
   });

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { isDeepStrictEqual } from "node:util";
 import fc from "fast-check";
 import { poolsOf } from "../../../operations/plan/model";
+import { unknown } from "../../../operations/pulumi/events";
 import { baseFleet, baseTenant, edited } from "./support/edits";
 import { anyEdit } from "./support/random-edits";
 import { deploy, planBetween } from "./support/simulate";
@@ -51,5 +52,19 @@ describe("a plan of random edits", () => {
     });
     fc.assert(property, { seed: 20260104, numRuns: 100 });
     assert.ok(seen.rolled > 50 && seen.changedInPlace > 10, JSON.stringify(seen));
+  });
+});
+
+describe("a pool whose bounds the preview does not know", () => {
+  it("is shown as such, is scaled to no number, and counts with the widest limits", () => {
+    const before = deploy(baseFleet());
+    const edit = edited(baseFleet(), { "pool.maxReplicas": 4321, "pool.diskSize": "30Gi" });
+    // Both the bound and the surge, which follows it.
+    const after = JSON.parse(JSON.stringify(deploy(edit, before).objects).replace(/(?<=:)"?4321"?/g, `"${unknown}"`));
+    const [{ settings, scale, extra }] = poolsOf(planBetween(before.objects, after));
+    assert.deepEqual(
+      [settings, scale, extra.vms],
+      [[{ field: "maxReplicas", from: "10", to: "(not known yet)" }], undefined, 2],
+    );
   });
 });

@@ -1,53 +1,10 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { heldBack } from "../../../cli/rollout/gates";
-import { planned, rollOut, schedule } from "../../../cli/rollout/run";
 import { rolloutText } from "../../../cli/rollout/text";
-import { totalsOf } from "../../../operations/plan/model";
+import { planned, rollOut, schedule } from "../../../operations/rollout/run";
+import { plannedWaves } from "../../../operations/rollout/schedule";
+import { applied, catalog, fleetWith, hour, monday, nightly, run, runs } from "./support/fleet";
 
-const failure = { severity: "error", source: "cluster", message: "The VM of m-1 has not started." };
-const catalog = (op, name) => ({
-  op,
-  urn: `urn:pulumi:s::p::talos-fleet:index:GoldenImageCatalog$k:DataVolumePatch::${name}`,
-});
-
-/** A fleet in which each tenant has one pool to roll, of `vms` workers. It records what is done to it. */
-function fleetWith(tenants) {
-  const members = Object.entries(tenants).map(([tenant, { ring, paused = false }]) => ({ tenant, ring, paused }));
-  const pending = new Set(Object.keys(tenants).filter((id) => !tenants[id].unchanged));
-  const changeOf = (tenant) => {
-    const { vms = 2, surge = vms, action = "changed" } = tenants[tenant];
-    const pool = { pool: "md0", action: "rolled", vms: { count: vms, names: [] }, extra: { vms: surge } };
-    return { tenant, action, pools: [pool], secrets: [] };
-  };
-  const around = {
-    ...{ members, pending, marks: new Map(), log: [], urns: [], steps: [], sick: new Set() },
-    filesChanged: () => false,
-    async plan(selection?) {
-      const ids = [...pending].filter((id) => !selection || selection.tenants.includes(id));
-      const changes = { tenants: ids.map(changeOf), goldens: [], objects: [] };
-      const plan = { id: "a".repeat(32), ...changes, totals: totalsOf(changes), problems: [], steps: around.steps };
-      return { plan, apply: async () => around.apply(ids, selection.urns) };
-    },
-    apply(ids, urns) {
-      for (const id of ids) pending.delete(id);
-      around.log.push(`apply ${ids}`);
-      around.urns.push(urns);
-      return { succeeded: true, problems: [] };
-    },
-    unfinished: async () => new Map(around.marks),
-    mark: async (ids, mark) => ids.forEach((id) => (mark ? around.marks.set(id, mark) : around.marks.delete(id))),
-    async watch(ids) {
-      around.log.push(`watch ${ids}`);
-      return ids.some((id) => around.sick.has(id)) ? [failure] : [];
-    },
-    announce: () => undefined,
-  };
-  return around;
-}
-
-const run = async (around, settings = {}) => rollOut(around, await schedule(around, { maxInFlight: 4, ...settings }));
-const applied = ({ log }) => log.filter((line) => line.startsWith("apply")).map((line) => line.slice(6));
 const three = () => fleetWith({ a: {}, b: { ring: "early" }, c: { ring: "canary" } });
 
 describe("the waves of a rollout", () => {
@@ -60,6 +17,30 @@ describe("the waves of a rollout", () => {
       ["f", "c,d", "e", "b", "a"].flatMap((ids) => [`apply ${ids}`, `watch ${ids}`]),
     );
     assert.equal(around.marks.size, 0);
+  });
+
+  it("do not start if the update would also disturb a tenant outside the wave", async () => {
+    const around = fleetWith({ a: {}, b: { paused: true } });
+    const { plan } = around;
+    around.plan = (selection) => plan({ ...selection, tenants: ["a", "b"] });
+    const { outcome, problems } = await run(around);
+    assert.deepEqual([outcome, applied(around), around.marks.size], ["halted", [], 0]);
+    assert.match(problems[0].message, /would also disturb b\./);
+  });
+
+  it("take only the tenants that --selector picks, and still wait for another's unfinished wave", async () => {
+    const sales = { labels: { owner: "sales" } };
+    const around = fleetWith({
+      a: sales,
+      b: { ring: "canary" },
+      c: { ...sales, ring: "early" },
+      d: { unchanged: true },
+    });
+    around.marks.set("d", "started");
+    const { skipped } = await run(around, { selector: "owner=sales" });
+    assert.deepEqual([applied(around), skipped], [["c", "a"], [{ tenant: "b", reason: "not selected" }]]);
+    assert.equal(around.log[0], "watch d");
+    await assert.rejects(run(around, { selector: "owner=sails" }), /--selector: "owner=sails" picks no tenant/);
   });
 
   it("follow --rings, stop after --through, and refuse a ring that no tenant names", async () => {
@@ -91,7 +72,7 @@ describe("the waves of a rollout", () => {
     const tenants = { a: {}, b: {} };
     const around = fleetWith(tenants);
     const drawn = await schedule(around, { maxInFlight: 4 });
-    assert.equal(planned(drawn).waves.length, 1);
+    assert.equal(planned(drawn, monday).waves.length, 1);
     tenants.b.vms = 3;
     await rollOut(around, drawn);
     assert.deepEqual(applied(around), ["a", "b"]);
@@ -172,7 +153,11 @@ describe("a rollout that stops", () => {
         if (left-- === 0) throw killed;
       };
       around.mark = (...args) => (step(), mark(...args));
-      around.watch = (ids) => (step(), ids.forEach((id) => unproven.delete(id)), watch(ids));
+      around.watch = (wave, earlier) => (
+        step(),
+        wave.tenants.forEach((id) => unproven.delete(id)),
+        watch(wave, earlier)
+      );
       around.apply = (ids, urns) => {
         step();
         assert.equal(unproven.size, 0);
@@ -192,20 +177,229 @@ describe("a rollout that stops", () => {
   });
 });
 
-describe("a plain up", () => {
-  const rules = async (tenants, marked = []) => {
-    const around = fleetWith(tenants);
-    const marks = new Map(marked.map((id) => [id, "halted"]));
-    return heldBack((await around.plan()).plan, around.members, marks).map(({ rule }) => rule);
-  };
+describe("declared rings", () => {
+  const rings = [{ name: "staff", soak: "1h", maxTenants: 1 }, { name: "canary" }, { name: "all", maxInFlight: 6 }];
+  const fleet = () =>
+    fleetWith(
+      Object.fromEntries(
+        Object.entries({ a: undefined, b: "all", c: "all", d: "all", e: "canary", f: "staff", g: "staff" }).map(
+          ([id, ring]) => [id, { ring, rings, vms: 3 }],
+        ),
+      ),
+    );
+  const shape = ({ waves }) => waves.map(({ tenants, soak }) => `${tenants} ${soak}`);
 
-  it("may not roll a paused tenant", async () => {
-    assert.deepEqual(await rules({ a: {}, b: { paused: true } }), ["paused"]);
-    assert.deepEqual(await rules({ a: {}, b: { paused: true, unchanged: true } }, ["b"]), []);
+  it("go in their order, each with its own soak and caps, unless an option gives one for all", async () => {
+    assert.deepEqual(shape(await run(fleet(), { maxInFlight: undefined })), [
+      "f 3600",
+      "g 3600",
+      "e 600",
+      "b,c 600",
+      "d 600",
+      "a 600",
+    ]);
+    assert.deepEqual(shape(await run(fleet(), { maxInFlight: 9, maxTenants: 5, soak: 1 })), [
+      "f,g 1",
+      "e 1",
+      "b,c,d 1",
+      "a 1",
+    ]);
+    await assert.rejects(run(fleet(), { rings: ["all"] }), /--rings: platform.rings declares the order/);
   });
 
-  it("may mend an unfinished wave, but not go beyond it", async () => {
-    assert.deepEqual(await rules({ a: {}, b: { unchanged: true } }, ["a"]), []);
-    assert.deepEqual(await rules({ a: { unchanged: true }, b: {} }, ["a"]), ["rollout"]);
+  it("cap a wave at ten tenants by default, though it replaces no VM", async () => {
+    const around = fleetWith({ ...Array(25).fill({ vms: 0 }) });
+    const { plan, members } = await around.survey();
+    assert.deepEqual(
+      plannedWaves(plan, members).map(({ tenants }) => tenants.length),
+      [10, 10, 5],
+    );
+  });
+});
+
+describe("a wave that may not fit", () => {
+  const fleet = (room) =>
+    Object.assign(fleetWith({ "n/a": { cores: 2 }, "n/b": { cores: 4 }, "n/c": { cores: 2 } }), { room });
+
+  it("takes no more tenants than the quota has room for", async () => {
+    const around = fleet(6);
+    await run(around, { maxInFlight: 20 });
+    assert.deepEqual(applied(around), ["n/a,n/b", "n/c"]);
+  });
+
+  it("goes last in its ring even if the others' windows open later", async () => {
+    const around = fleet(3);
+    around.members[0].maintenance = nightly("UTC");
+    assert.equal((await run(around, { once: true, soak: 0 })).waiting?.for, "window");
+    const { problems } = await runs(around, 15, { soak: 0 });
+    assert.deepEqual([applied(around), problems[0].rule], [["n/c", "n/a"], "fit"]);
+  });
+
+  it("is drawn again if the room has gone since the first plan, and does not start if its one tenant lacks it", async () => {
+    const around = fleet(8);
+    const drawn = await schedule(around, {});
+    around.room = 3;
+    const { outcome, problems } = await rollOut(around, drawn);
+    assert.deepEqual([applied(around), outcome, around.marks.size], [["n/a", "n/c"], "halted", 0]);
+    assert.match(problems[0].message, /does not fit.\nn\/b: .*requests.cpu/);
+    around.room = 4;
+    assert.equal((await run(around, { once: true, soak: 0 })).outcome, "complete");
+  });
+});
+
+describe("maintenance windows in a rollout", () => {
+  const fleet = () =>
+    fleetWith({
+      a: { ring: "canary", maintenance: nightly("Asia/Tokyo") },
+      b: { ring: "canary" },
+      c: { ring: "canary", maintenance: nightly("UTC"), vms: 0 },
+      d: { maintenance: nightly("UTC") },
+      e: {},
+    });
+
+  it("hold a tenant that is disturbed, and every later ring, until its window opens", async () => {
+    const around = fleet();
+    const result = await run(around, { soak: 0 });
+    assert.deepEqual([applied(around), result.waiting.until], [["b,c"], "2027-01-04T17:00:00.000Z"]);
+    assert.match(rolloutText(result), /window of a, which opens on Tue 2027-01-05 02:00 Asia\/Tokyo/);
+    assert.deepEqual(
+      result.waves.map(({ tenants, opens }) => [tenants.join(), opens?.slice(5, 13)]),
+      [
+        ["b,c", undefined],
+        ["a", "01-04T17"],
+        ["e", undefined],
+        ["d", "01-05T02"],
+      ],
+    );
+    await runs(around, 30, { soak: 0 });
+    assert.deepEqual(around.times, { b: 0, c: 0, a: 5, e: 5, d: 14 });
+  });
+
+  it("start no wave whose window has closed during its preview", async () => {
+    const around = fleetWith({ a: { maintenance: nightly("UTC") } });
+    around.time = monday + 15 * hour;
+    const { plan } = around;
+    around.plan = (selection) => ((around.time += hour), plan(selection));
+    assert.deepEqual([(await run(around)).outcome, around.log], ["waiting", []]);
+  });
+
+  it("hold nobody under --ignore-windows", async () =>
+    assert.equal((await run(fleet(), { ignoreWindows: true })).outcome, "complete"));
+});
+
+describe("runs under --once", () => {
+  const once = { once: true, soak: 7200 };
+  const reverting = { ...once, onHalt: "revert" };
+
+  it("keep the soak from one to the next, and a record of the waves", async () => {
+    const around = three();
+    assert.equal((await runs(around, 7, once)).outcome, "complete");
+    assert.deepEqual(around.times, { c: 0, b: 2, a: 4 });
+    assert.deepEqual(
+      around.kept.waves.map(({ ring, state, startedAt, endedAt }) => [
+        ring,
+        state,
+        Date.parse(endedAt) - Date.parse(startedAt),
+      ]),
+      ["canary", "early", undefined].map((ring) => [ring, "done", 2 * hour]),
+    );
+  });
+
+  it("leave a roll alone that something else has started, unless they have a wave to start", async () => {
+    const around = fleetWith({ a: { unchanged: true }, b: { unchanged: true } });
+    around.marks.set("a", "rolling");
+    assert.deepEqual([(await run(around, once)).outcome, around.log], ["complete", []]);
+    around.pending.add("b");
+    await run(around, once);
+    assert.deepEqual(around.log, ["watch a"]);
+  });
+
+  /** The wave of a and b has halted at b, which is well again. c is in a later ring. */
+  async function halted(settings) {
+    const around = fleetWith({ a: { ring: "canary" }, b: { ring: "canary" }, c: {} });
+    await run(around, settings);
+    around.sick.add("b");
+    assert.equal((await run(around, settings)).outcome, "halted");
+    around.sick.clear();
+    return around;
+  }
+
+  it("keep a halt although the wave recovers, until --retry", async () => {
+    const around = await halted(once);
+    const { outcome, problems } = await runs(around, 5, once);
+    assert.deepEqual([outcome, applied(around)], ["halted", ["a,b"]]);
+    assert.match(problems[0].message, /halted at b on 2027-01-04T12:00:00.000Z.*\nb: The VM of m-1/);
+    await run(around, { ...once, retry: true });
+    assert.equal((await runs(around, 6, once)).outcome, "complete");
+  });
+
+  it("soak the fix before they take anything else of the halted wave", async () => {
+    const around = await halted(once);
+    around.pending.add("b");
+    await run(around, once);
+    around.pending.add("a");
+    await runs(around, 8, once);
+    assert.deepEqual([applied(around), around.times], [["a,b", "b", "a", "c"], { b: 0, a: 2, c: 4 }]);
+  });
+
+  it("undo no revert, nor does a run at a terminal, for a change that leaves the pool's templates as they were", async () => {
+    const around = await halted(reverting);
+    assert.deepEqual([[...around.reverted.keys()], around.kept.waves[0].state], [["a", "b"], "reverted"]);
+    around.pending.add("b");
+    around.tenants.b.cause = "live infrastructureRef";
+    for (const settings of [once, {}]) assert.equal((await run(around, settings)).outcome, "halted");
+    assert.deepEqual([applied(around), around.reverted.size], [["a,b"], 2]);
+  });
+
+  it("put a reverted wave forward again, as a wave, after a fix, a pause of the tenant at fault or --retry", async () => {
+    const ways = [
+      [(around) => void around.pending.add("b"), []],
+      [(around) => void (around.members[1].paused = true), ["b"]],
+      [() => ({ retry: true }), []],
+    ];
+    for (const [act, stillBack] of ways) {
+      const around = await halted(reverting);
+      const { waves } = await run(around, { ...reverting, ...act(around) });
+      assert.deepEqual(
+        [waves[0].kind, waves[0].state, waves[0].inFlight],
+        ["remedy", "soaking", 4 - 2 * stillBack.length],
+      );
+      assert.deepEqual([[...around.reverted.keys()], around.pending.has("c")], [stillBack, true]);
+      assert.equal((await runs(around, 6, reverting)).outcome, "complete");
+    }
+  });
+
+  it("remember a --retry that has to wait for a window", async () => {
+    const around = await halted(reverting);
+    for (const member of around.members) member.maintenance = nightly("UTC");
+    assert.equal((await run(around, { ...once, retry: true })).waiting.for, "window");
+    await runs(around, 15, once);
+    assert.deepEqual([around.reverted.size, around.kept.waves.at(-1).kind], [0, "remedy"]);
+  });
+
+  it("do not take back a fix that up has applied since the revert", async () => {
+    for (const pools of [["md0"], []]) {
+      const around = await halted(once);
+      let reverts = 0;
+      around.revert = async (ids) => (reverts++, ids.map((tenant) => ({ tenant, pools, kept: [] })));
+      // As after an `up` of the fix, the marks stay, and no pool is reverted or has a change pending.
+      assert.deepEqual([(await runs(around, 3, reverting)).outcome, reverts], ["halted", 1]);
+    }
+  });
+
+  it("do not take back a tenant that was paused after its halt, once other waves have followed", async () => {
+    const around = await halted(once);
+    around.members[1].paused = true;
+    assert.equal((await runs(around, 8, reverting)).outcome, "complete");
+    around.members[1].paused = false;
+    assert.deepEqual([(await run(around, reverting)).outcome, around.reverted.size], ["halted", 0]);
+  });
+
+  it("take back a halt that stands, if the run that found it did not", async () => {
+    const around = await halted(once);
+    assert.match(
+      rolloutText(await run(around, reverting)),
+      /b is back on its earlier templates: md0\n {2}Not taken back: x/,
+    );
   });
 });

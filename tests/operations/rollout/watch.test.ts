@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
-import { hasOldWorkers } from "../../../operations/rollout/health";
-import { watchWave } from "../../../cli/rollout/watch";
 import { ClusterError } from "../../../components/live/errors";
+import { LiveView } from "../../../components/live/view";
+import { hasOldWorkers } from "../../../operations/rollout/health";
+import { watchWave } from "../../../operations/rollout/watch";
+import { MemoryCluster } from "../../support/memory-cluster";
 
 const waiting = { waiting: ["a pool"] };
 const unanswered = () => {
@@ -11,8 +13,14 @@ const unanswered = () => {
 /** Watches on a clock of its own, with a soak of 600 s. `at` says what is seen at each second. */
 async function watch(at) {
   let time = 0;
-  const look = async (proven) => ({ broken: [], waiting: [], machines: [], ...at(time, proven) });
-  const watcher = { look, now: () => time, sleep: async (seconds) => void (time += seconds), say: () => undefined };
+  const look = async (proven) => ({ broken: [], waiting: [], addons: [], workers: {}, ...at(time, proven) });
+  const watcher = {
+    look,
+    now: () => time * 1000,
+    save: async () => undefined,
+    sleep: async (seconds) => void (time += seconds),
+    say: () => undefined,
+  };
   const problems = await watchWave(watcher, { soak: 600, patience: 1200 });
   return { problems, minutes: Math.floor(time / 60) };
 }
@@ -34,7 +42,7 @@ describe("watching a wave", () => {
   it("halts when a worker fails during the soak", async () => {
     const broken = [{ tenant: "a/b", pool: "md0", link: "node", message: "m-1 is not ready.", remedy: "Look." }];
     const { problems } = await watch((time, proven) =>
-      time > 500 && time < 530 && proven.has("m-1") ? { broken } : { machines: ["m-1"] },
+      time > 500 && time < 530 && proven.has("m-1") ? { broken } : { workers: { "m-1": { tenant: "a/b" } } },
     );
     assert.deepEqual(
       problems.map(({ subject, message }) => [subject, message]),
@@ -42,20 +50,46 @@ describe("watching a wave", () => {
     );
   });
 
+  it("starts the soak again if a worker was unready between two looks, or if a tenant's were all replaced", async () => {
+    const worker = (readySince = "early") => ({ tenant: "a/b", readySince });
+    const minutes = async (later) =>
+      (await watch((time) => ({ workers: time < 300 ? { a: worker(), b: worker() } : later }))).minutes;
+    assert.equal(await minutes({ a: worker("late"), b: worker() }), 15);
+    assert.equal(await minutes({ c: worker(), d: worker() }), 15);
+    // The autoscaler does these.
+    assert.equal(await minutes({ a: worker(), c: worker() }), 10);
+    assert.equal(await minutes({}), 10);
+  });
+
+  it("waits for an addon once the workers are there, and halts if it outlasts the patience or fails in the soak", async () => {
+    const finding = { tenant: "a/b", link: "addon", message: "It is not ready.", remedy: "Look." };
+    const addon = (failed) => ({ addons: [{ title: "HelmRelease a/b", failed, finding }] });
+    const end = async (at) => watch(at).then(({ problems, minutes }) => [problems.map(({ rule }) => rule), minutes]);
+    assert.deepEqual(await end((time) => time < 1800 && { ...addon(true), ...(time < 1500 && waiting) }), [[], 40]);
+    assert.deepEqual(await end(() => addon(false)), [["addon"], 20]);
+    assert.deepEqual(await end((time) => time > 300 && addon(true)), [["addon"], 5]);
+    assert.deepEqual(await end((time) => time > 300 && time < 400 && addon(false)), [[], 10]);
+  });
+
   it("outlasts a short outage and soaks again after it, but gives up on a long one", async () => {
     assert.equal((await watch((time) => time > 300 && time < 900 && unanswered())).minutes, 25);
     await assert.rejects(watch(unanswered), /No answer/);
   });
 
-  it("does not take a pool for finished while an old MachineSet has workers", () => {
+  it("does not take a pool for finished while an old MachineSet has workers", async () => {
     const template = (version) => ({ spec: { version } });
-    const deployment = { metadata: { name: "md0" }, spec: { template: template("v1.35.6") } };
     const set = (version, replicas, pool = "md0") => ({
       metadata: { labels: { "cluster.x-k8s.io/deployment-name": pool } },
       spec: { replicas: 0, template: template(version) },
       status: { replicas },
     });
-    assert.equal(hasOldWorkers(deployment, [set("v1.34.9", 1)]), true);
-    assert.equal(hasOldWorkers(deployment, [set("v1.34.9", 0), set("v1.35.6", 2), set("v1.34.9", 1, "md1")]), false);
+    const isRolling = async (...sets) => {
+      const cluster = new MemoryCluster();
+      cluster.add("MachineDeployment", "acme/md0", { spec: { template: template("v1.35.6") } });
+      for (const [index, body] of sets.entries()) cluster.add("MachineSet", `acme/set-${index}`, body);
+      return hasOldWorkers((await new LiveView(cluster).load({ MachineDeployment: {}, MachineSet: {} })).pools[0]);
+    };
+    assert.equal(await isRolling(set("v1.34.9", 1)), true);
+    assert.equal(await isRolling(set("v1.34.9", 0), set("v1.35.6", 2), set("v1.34.9", 1, "md1")), false);
   });
 });

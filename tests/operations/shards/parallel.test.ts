@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { setImmediate as tick } from "node:timers/promises";
-import { CannotRun } from "../../../cli/outcome";
+import { CannotRun } from "../../../operations/common/outcome";
 import { Interrupted } from "../../../operations/pulumi/engine";
 import { inParallel, StackProgress } from "../../../operations/shards/parallel";
 
@@ -18,7 +18,8 @@ describe("running stacks in parallel", () => {
 
   it("goes on after a stack that cannot run, and starts no more after an interrupt", async () => {
     const errors = { b: new CannotRun("locked"), d: new Interrupted("interrupted") };
-    const progress = new StackProgress(5);
+    const lines = [];
+    const progress = new StackProgress(5, (line) => lines.push(line));
     const run = (stack) =>
       progress.run(
         stack,
@@ -26,9 +27,7 @@ describe("running stacks in parallel", () => {
         String,
         String,
       );
-    const [lines, { error }] = [[], console];
-    console.error = (line) => lines.push(line);
-    await assert.rejects(inParallel([..."abcde"], 1, run), Interrupted).finally(() => (console.error = error));
+    await assert.rejects(inParallel([..."abcde"], 1, run), Interrupted);
     assert.deepEqual(lines, ["[stack 1/5] a: fine", "[stack 2/5] b: locked", "[stack 3/5] c: fine"]);
   });
 });

@@ -2,12 +2,12 @@ import assert from "node:assert/strict";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { ClusterError } from "../../../components/live/errors";
+import { assignmentOf } from "../../../components/model/fleet/part";
 import { statesInFolder, statesInListing } from "../../../operations/shards/backend";
 import { membersOf } from "../../../operations/shards/layout";
 import { Receipts } from "../../../operations/shards/receipts";
 import { selected } from "../../../operations/shards/selection";
-import { ClusterError } from "../../../components/live/errors";
-import { assignmentOf } from "../../../components/model/fleet/part";
 import { golden, platform, resolved } from "../../support/fleets";
 
 const [one, two] = ["a", "b"].map((shard) => ({ name: shard, namespace: "ns", shard }));
@@ -56,6 +56,13 @@ describe("finding the affected stacks", () => {
     assert.deepEqual(await after(one, { ...two, shard: undefined }), ["p", "p.shard-b"]);
   });
 
+  it("finds only the stacks whose tenants inherit an edit of a class", async () => {
+    const tenants = [{ name: "a", namespace: "ns", class: "base" }, two];
+    const after = (base) => affected(layoutWith({ classes: { base }, tenants }));
+    assert.deepEqual(await after({ shard: "a" }), []);
+    assert.deepEqual(await after({ shard: "a", version: "v1.34" }), ["p.shard-a"]);
+  });
+
   it("finds all after an edit of the platform, the catalog or the policies, but not of the count alone", async () => {
     assert.deepEqual(await affected(layoutWith({ platform: { ...platform, tenantMTU: 1400 } })), all);
     assert.deepEqual(await affected(layoutWith({ catalog: { images: [golden(), golden("v1.13.7")] } })), all);
@@ -69,7 +76,7 @@ describe("finding the affected stacks", () => {
     "lib/transform.js",
     "package-lock.json",
     "node_modules/@pulumi/kubernetes/package.json",
-    "node_modules/pulumi-talos-fleet/dist/components/pool/component.js",
+    "node_modules/pulumi-talos-fleet/dist/components/resources/pool.js",
   ]) {
     it(`finds all after a change to ${file}`, async () => {
       write(file, "changed");

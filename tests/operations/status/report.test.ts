@@ -1,68 +1,20 @@
 import assert from "node:assert/strict";
+import { statusText } from "../../../cli/status/text";
+import { LiveView } from "../../../components/live/view";
+import { joinPlaceholders } from "../../../components/model/identity/join";
 import { Clock } from "../../../operations/status/diagnosis";
 import { describeFleet } from "../../../operations/status/report";
-import { takeSnapshot } from "../../../cli/status/snapshot";
-import { statusText } from "../../../cli/status/text";
-import { renderFleet } from "../../../components/model/fleet/render";
-import { joinPlaceholders } from "../../../components/model/identity/join";
-import { Inventory } from "../../../components/live/inventory";
-import { tenantManifests } from "../../../components/model/tenant/manifests";
 import { issue } from "../../../sandbox/certificates";
 import { goldenNamed, poolFleet, resolved } from "../../support/fleets";
-import { applied, MemoryCluster, minutesAgo, now } from "../../support/memory-cluster";
-
-const fleet = resolved(poolFleet({ minReplicas: 1, maxReplicas: 3 }, { catalog: {} }));
-const { tenant } = fleet.tenants[0];
-const tokens = {
-  token: "talos1.aaaaaaaaaaaaaaaa",
-  bootstrapToken: "joins1.bbbbbbbbbbbbbbbb",
-  clusterId: "c".repeat(32),
-  clusterSecret: "d".repeat(32),
-};
-const base64 = (text) => Buffer.from(text).toString("base64");
-const inDays = (days) => minutesAgo(-days * 1440);
-const holds = (type, status = "True", more = {}) => ({ conditions: [{ type, status, ...more }] });
-const counts = (n) => ({ replicas: n, readyReplicas: n, updatedReplicas: n, availableReplicas: n });
-const worker = "acme-md0-abcde";
-
-/** One tenant with one ready worker, in the shapes of Cluster API's v1beta1. */
-function healthyCluster(join = {}) {
-  const catalog = renderFleet({ ...fleet, tenants: [] });
-  const own = tenantManifests(tenant, tokens, { ...joinPlaceholders, ...join });
-  const cluster = new MemoryCluster([...catalog, ...own].map((object) => applied(object)));
-  const { version } = cluster.find("KamajiControlPlane").spec;
-  cluster.merge("KamajiControlPlane", "", { status: { ready: true, initialized: true, version } });
-  cluster.merge("DataVolume", "", { status: { phase: "Succeeded" } });
-  cluster.merge("MachineDeployment", "", { spec: { replicas: 1 }, status: counts(1) });
-  for (const name of ["ca", "tls-cert"]) {
-    cluster.merge("Certificate", `talos-${name}`, {
-      status: { ...holds("Ready"), notAfter: inDays(300), revision: 1 },
-    });
-  }
-  cluster.add("DataStore", "tenant-root", { status: { ready: true } });
-  cluster.add("TenantControlPlane", "tenant-acme/acme");
-  cluster.add("ClusterResourceSetBinding", "tenant-acme/acme", {
-    spec: { bindings: [{ resources: [{ name: "acme-bootstrap-tokens", applied: true }] }] },
-  });
-  cluster.add("KubevirtMachine", `tenant-acme/${worker}`, cluster.find("KubevirtMachineTemplate").spec.template);
-  cluster.add("Machine", `tenant-acme/${worker}`, {
-    metadata: { labels: { "cluster.x-k8s.io/deployment-name": "acme-md0" } },
-    spec: {
-      clusterName: "acme",
-      bootstrap: { dataSecretName: "data" },
-      infrastructureRef: { kind: "KubevirtMachine", name: worker },
-    },
-    status: { infrastructureReady: true, nodeRef: { name: worker }, ...holds("NodeHealthy") },
-  });
-  return cluster;
-}
+import { minutesAgo, now } from "../../support/memory-cluster";
+import { base64, counts, healthyCluster, holds, inDays, tenant, tokens, worker } from "./support";
 
 describe("status", () => {
   let cluster;
   beforeEach(() => (cluster = healthyCluster()));
 
   const look = async (request = { declared: [tenant] }) =>
-    describeFleet(await takeSnapshot(new Inventory(cluster), new Clock(now, 600)), request);
+    describeFleet(new LiveView(cluster), new Clock(now, 600), request);
   const problems = async () =>
     (await look()).problems.map(
       ({ severity, link, pool, message, remedy }) =>
@@ -76,6 +28,41 @@ describe("status", () => {
     const [{ metadata }] = cluster.find("KubevirtMachine").spec.virtualMachineTemplate.spec.dataVolumeTemplates;
     cluster.add("DataVolume", `tenant-acme/${worker}-${metadata.name}`, { status });
   };
+
+  const endpointIs = (controlPlaneEndpoint) => {
+    cluster.add("ProxmoxCluster", "tenant-acme/acme", { spec: { controlPlaneEndpoint } });
+    const message = "the ProxmoxCluster cluster has been provisioned with a mismatching host";
+    cluster.merge("KamajiControlPlane", "", { status: holds("InfrastructureClusterPatched", "False", { message }) });
+  };
+  const talosIs = (version) => {
+    const { spec } = cluster.find("TalosConfigTemplate").spec.template;
+    spec.data = spec.data.replace(":v1.13.6", `:${version}`);
+  };
+
+  it("picks tenants by their Clusters' labels, and by the files' where there is no Cluster", async () => {
+    cluster.merge("Cluster", "", { metadata: { labels: { owner: "sales" } } });
+    const absent = resolved(poolFleet({}, {}, { name: "new", labels: { owner: "research" } })).tenants[0].tenant;
+    const picked = async (selector) => {
+      const { tenants } = await look({ selector, declared: [tenant, absent] });
+      return tenants.map((each) => each.tenant);
+    };
+    assert.deepEqual(await picked("owner=sales"), ["tenant-acme/acme"]);
+    assert.deepEqual(await picked("owner!=sales"), ["tenant-acme/new"]);
+    await assert.rejects(picked("tier"), /picks no tenant/);
+  });
+
+  it("is content with an old Talos once the signer was restarted for its address, until the next renewal", async () => {
+    talosIs("v1.11.6");
+    cluster.merge("Certificate", "tls-cert", {
+      spec: { ipAddresses: [joinPlaceholders.apiAddress] },
+      status: { revision: 2 },
+    });
+    const annotations = { "talos-fleet/signer-addresses-revision": "2" };
+    cluster.merge("KamajiControlPlane", "", { spec: { deployment: { podAdditionalMetadata: { annotations } } } });
+    assert.deepEqual(await problems(), []);
+    cluster.merge("Certificate", "tls-cert", { status: { revision: 3 } });
+    assert.match((await problems()).join(), /renewed \(revision 3\), but is not served yet/);
+  });
 
   it("shows a healthy tenant's versions, workers and bounds, and no problem", async () => {
     const status = await look();
@@ -114,12 +101,57 @@ describe("status", () => {
       },
       /^error clone of md0: .*\(CloneScheduled\): No space left\./,
     ],
+    "a blank disk that is not made": [
+      () => {
+        machineIs({});
+        addDisk({ phase: "Succeeded" });
+        const { dataVolumeTemplates } = cluster.find("KubevirtMachine").spec.virtualMachineTemplate.spec;
+        dataVolumeTemplates.push({ metadata: { name: "disk-data" }, spec: { source: { blank: {} } } });
+        cluster.add("DataVolume", `tenant-acme/${worker}-disk-data`, { status: { phase: "Pending" } });
+      },
+      /^error clone of md0: The blank disk .*-disk-data is not finished \(Pending\).* Check the StorageClass/,
+    ],
     "a control plane without its DataStore": [
       () => {
         cluster.merge("KamajiControlPlane", "", { status: { ready: false } });
         cluster.drop("DataStore");
       },
       /^error control-plane: .*DataStore tenant-root does not exist/,
+    ],
+    "a DataStore that Kamaji's webhook did not find": [
+      () => {
+        cluster.merge("KamajiControlPlane", "", { status: holds("TenantControlPlaneCreated", "False") });
+        cluster.drop("DataStore");
+      },
+      /^error control-plane: .*DataStore tenant-root does not exist\. Create or mend/,
+    ],
+    "a control plane whose pods are being replaced": [
+      () => {
+        const why = {
+          message: "TenantControlPlane in Unknown status, enqueue back",
+          lastTransitionTime: minutesAgo(1),
+        };
+        cluster.merge("KamajiControlPlane", "", {
+          status: { ready: false, ...holds("KamajiControlPlaneIsReady", "False", why) },
+        });
+      },
+      /^waiting control-plane: Some of the control plane's pods are restarting/,
+    ],
+    "a changed host on Proxmox, under a control plane that still says ready": [
+      () => endpointIs({ host: "first.example.test", port: 443 }),
+      /^error control-plane: .*InfrastructureClusterPatched.*mismatching host.*back to first\.example\.test,/,
+    ],
+    "a host added on Proxmox": [() => endpointIs({ host: "192.0.2.7", port: 6443 }), /host back to none,/],
+    "a load balancer that moved on Proxmox": [
+      () => {
+        endpointIs({ host: "192.0.2.7", port: 6443 });
+        delete cluster.find("KamajiControlPlane").spec.network.ingress;
+      },
+      /the load balancer's address 192\.0\.2\.7 again/,
+    ],
+    "a Talos that dials the signer at an address that its certificate lacks": [
+      () => talosIs("v1.12.2"),
+      /^error certificate of md0: Talos v1\.12\.2 dials the signer at .*reboot every 70 minutes/,
     ],
     "a version that Kamaji refused": [
       () =>

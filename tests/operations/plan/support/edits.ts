@@ -1,6 +1,6 @@
-/** Edits a fleet by the names that docs/what-replaces-workers.md uses. */
+/** Edits a fleet by the names that docs/reference/what-replaces-workers.md uses. */
 import { unwrap } from "../../../../components/base/checks/normalise";
-import { fleetSchema } from "../../../../components/fleet/schema";
+import { fleetSchema } from "../../../../components/model/fleet/schema";
 import { golden, platform } from "../../../support/fleets";
 
 function leavesOf(schema, path) {
@@ -12,10 +12,13 @@ function leavesOf(schema, path) {
   return holdsMaps ? leavesOf(inner, path + (def.type === "array" ? "[]" : ".*")) : [path];
 }
 
+/** These only say where the values of other keys are written. */
+const isIndirect = (path) => /^\.(include$|classes\.|platform\.defaultClass$|tenants\[\]\.class$)/.test(path);
+
 /** Every key of the schema that takes a value. */
-export const schemaKeys = leavesOf(fleetSchema, "").map((path) =>
-  path.slice(1).replace("tenants[].nodeGroups.*", "pool").replace("tenants[]", "tenant"),
-);
+export const schemaKeys = leavesOf(fleetSchema, "")
+  .filter((path) => !isIndirect(path))
+  .map((path) => path.slice(1).replace("tenants[].nodeGroups.*", "pool").replace("tenants[]", "tenant"));
 
 /** The keys that a pattern stands for. `{a,b}` is each of these, and `<name>` is each that the schema has there. */
 export function expand(pattern) {

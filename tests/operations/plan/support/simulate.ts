@@ -1,11 +1,11 @@
 /** Stands in for the engine where a test needs hundreds of plans. tests/e2e/plan.test.ts runs the real one. */
 import { isDeepStrictEqual } from "node:util";
-import { digestSteps, planId } from "../../../../operations/plan/approval";
-import { changesOf } from "../../../../operations/plan/changes";
-import { totalsOf } from "../../../../operations/plan/model";
 import { isError, Report } from "../../../../components/base/checks/problems";
 import { renderFleet } from "../../../../components/model/fleet/render";
 import { resolvePool, stampFor } from "../../../../components/model/pool/resolve";
+import { digestSteps, planId } from "../../../../operations/plan/approval";
+import { changesOf } from "../../../../operations/plan/changes";
+import { totalsOf } from "../../../../operations/plan/model";
 import { check } from "../../../support/fleets";
 import { baseFleet, edited } from "./edits";
 
