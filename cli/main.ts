@@ -1,16 +1,14 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
 import { exitStatus } from "./outcome";
+import { reportFailedWrites } from "./output";
 import { buildProgram } from "./program";
 
 async function main(): Promise<void> {
   await buildProgram(process.argv[2]).parseAsync();
 }
 
-// A reader such as `head` may close the pipe early.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") throw error;
-});
+reportFailedWrites();
 
 main().catch((error: Error) => {
   const isUsage = error instanceof CommanderError;

@@ -2,9 +2,6 @@
 
 export const exitStatus = { success: 0, findings: 1, couldNotCheck: 2 } as const;
 
-/** The command could not do its job. The message says why and what to do, and is shown without a stack trace. */
-export class CannotRun extends Error {}
-
 export interface Outcome {
   /** Whether the command found something wrong. */
   readonly findings?: boolean;
@@ -19,5 +16,3 @@ export function finish(outcome: Outcome, options: { readonly json?: boolean }): 
   if (text) process.stdout.write(text.endsWith("\n") ? text : `${text}\n`);
   process.exitCode = outcome.findings ? exitStatus.findings : exitStatus.success;
 }
-
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;

@@ -8,6 +8,8 @@ const groups: Record<string, readonly string[]> = {
     "init", //
     "validate",
     "render",
+    "explain",
+    "diff",
     "schema",
     "mirror-list",
   ],
@@ -16,6 +18,7 @@ const groups: Record<string, readonly string[]> = {
     "up",
     "rollout",
     "rotate",
+    "migrate",
     "adopt",
   ],
   "Running a fleet as many stacks:": [
@@ -25,10 +28,14 @@ const groups: Record<string, readonly string[]> = {
   ],
   "Looking after a running fleet:": [
     "doctor", //
+    "verify",
     "status",
     "kubeconfig",
+    "talosconfig",
     "images",
     "prune",
+    "backup",
+    "restore",
   ],
 };
 

@@ -1,32 +1,5 @@
-import { tenantId } from "../../components/base/kubernetes/names";
+import type { AdoptionReport } from "../../operations/adopt/report";
 import { bullets } from "../change/command";
-import type { Adoption, Survey } from "../../operations/adopt/survey";
-
-/** An adoption, as `--json` prints it. */
-export interface AdoptionReport {
-  readonly tenants: readonly {
-    readonly tenant: string;
-    readonly from: Adoption["from"];
-    readonly changes: readonly string[];
-    readonly notCarried: readonly string[];
-    /** The pools whose workers are replaced. */
-    readonly rolls: readonly string[];
-  }[];
-  readonly catalog: readonly string[];
-  /** The fleet files that are written, with their new text. */
-  readonly files: readonly { readonly file: string; readonly text: string }[];
-}
-
-export function reportOf({ adoptions, catalogNotes }: Survey, files: AdoptionReport["files"]): AdoptionReport {
-  const tenants = adoptions.map(({ running, from, notes: { changes, notCarried, rolls } }) => ({
-    tenant: tenantId(running),
-    from,
-    changes,
-    notCarried,
-    rolls,
-  }));
-  return { tenants, catalog: catalogNotes.changes, files };
-}
 
 const origins = {
   helm: "is taken over from Cozystack",

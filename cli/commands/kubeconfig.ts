@@ -1,20 +1,23 @@
 import type { Command } from "commander";
-import { Inventory } from "../../components/live/inventory";
 import { toYaml } from "../../components/base/kubernetes/manifest";
-import { type KubeconfigOptions, readKubeconfig } from "../../operations/kubeconfig/read";
+import type { CredentialOptions } from "../../operations/kubeconfig/credential";
+import { tenantKubeconfig } from "../../operations/kubeconfig/kubeconfig";
+import type { KubeconfigAddress } from "../../operations/kubeconfig/read";
+import { say } from "../change/command";
+import { type ClusterFlags, collect, withClusterOptions } from "../flags";
 import { finish } from "../outcome";
-import { type ClusterOptions, openCluster, withClusterOptions } from "../../operations/pulumi/target";
-import { printable } from "../text";
 
 export function register(program: Command): void {
   withClusterOptions(program.command("kubeconfig"))
-    .description("print an administrator's kubeconfig for a tenant, to standard output only")
+    .description("print a kubeconfig for a tenant, an administrator's unless --user is given, to standard output only")
     .argument("<tenant>", "namespace/name, or the name alone if no other tenant has it")
     .option("--in-cluster", "dial the tenant's Service, for a pod on the management cluster")
     .option("--server <url>", "dial this address, such as that of a port-forward")
-    .action(async (tenant: string, options: ClusterOptions & KubeconfigOptions) => {
-      const { kubeconfig, note } = await readKubeconfig(new Inventory(openCluster(options)), tenant, options);
-      if (note) console.error(printable(note));
+    .option("--ttl <duration>", "make a credential that expires after this long, such as 8h")
+    .option("--user <name>", "make a credential for this user, which by default lasts 8h")
+    .option("--group <name>", "put that user in a group; may be repeated", collect)
+    .action(async (tenant: string, options: ClusterFlags & KubeconfigAddress & CredentialOptions) => {
+      const kubeconfig = await tenantKubeconfig({ ...options, tenant, onProgress: say });
       finish({ json: kubeconfig, text: () => toYaml(kubeconfig) }, options);
     });
 }

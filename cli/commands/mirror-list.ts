@@ -1,6 +1,5 @@
 import type { Command } from "commander";
-import { loadFleet } from "../../components/model/fleet/load";
-import { type MirrorList, mirrorList } from "../../operations/mirror/list";
+import { listMirror, type MirrorList } from "../../operations/mirror/list";
 import { finish } from "../outcome";
 import { table } from "../text";
 import { problemsOutcome } from "./validate";
@@ -24,9 +23,8 @@ export function register(program: Command): void {
     .argument("<path>", "a fleet file, or a folder of them")
     .option("--json", "print one JSON value")
     .action((path: string, options: { json?: boolean }) => {
-      const loaded = loadFleet(path);
-      if (!loaded.fleet) return finish(problemsOutcome(loaded), options);
-      const list = mirrorList(loaded.fleet);
+      const list = listMirror({ path });
+      if ("problems" in list) return finish(problemsOutcome(list), options);
       finish({ json: list, text: () => describe(list) }, options);
     });
 }

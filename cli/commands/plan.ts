@@ -1,44 +1,37 @@
-import { writeFileSync } from "node:fs";
 import { type Command, Option } from "commander";
-import { CannotRun, finish } from "../outcome";
-import { failOnProblems, isRefused, withProblems } from "../../operations/plan/limits";
-import { commentBytes, leastBytes } from "../plan/markdown";
-import { type PlanOptions, wholeNumber, withPlanOptions, withShardOptions } from "../plan/options";
-import { planFleet, recordUnchanged } from "../../operations/plan/planner";
-import type { FleetPlan } from "../../operations/plan/merge";
+import { isRefused } from "../../operations/plan/limits";
+import type { PlanMember } from "../../operations/plan/roster";
+import { makePlan, type PlanOptions } from "../../operations/plan/run";
+import { warnOfEndDates, withAsOf } from "../end-dates";
+import type { StackFlags } from "../flags";
+import { reservePage, withHtml, writePage } from "../html/page";
+import { finish } from "../outcome";
+import { say } from "../output";
+import { type FormatFlags, withMarkdown } from "../plan/flags";
 import { fleetComment, fleetReport } from "../plan/fleet-report";
-import { joinSaved } from "../../operations/plan/saved";
-import { openStack } from "../../operations/pulumi/target";
+import { withPlanOptions, withShardOptions } from "../plan/options";
 
-interface Options extends PlanOptions {
-  readonly markdown?: boolean;
-  readonly maxBytes: number;
-  readonly save?: string;
-  readonly merge?: readonly string[];
-  readonly record?: boolean;
-}
+type Options = StackFlags & PlanOptions & FormatFlags & { readonly html?: string };
 
-function save(file: string, text: string): void {
-  try {
-    writeFileSync(file, text);
-  } catch (error) {
-    throw new CannotRun(
-      `--save: ${file} cannot be written (${(error as NodeJS.ErrnoException).code}). Give another path.`,
-    );
+async function run(options: Options): Promise<void> {
+  const { html, only } = options;
+  if (html !== undefined) reservePage(html);
+  let members: readonly PlanMember[] = [];
+  const onMembers = html === undefined ? undefined : (told: readonly PlanMember[]) => void (members = told);
+  const plan = await makePlan({ ...options, onProgress: say, onMembers });
+  if (html !== undefined) {
+    const { planPage } = await import("../html/plan.js");
+    // The stacks of a merge are all that are affected.
+    writePage(html, planPage(plan, { members, isWhole: !only || Boolean(options.merge), now: Date.now() }));
   }
-}
-
-async function makePlan(options: Options): Promise<FleetPlan> {
-  if (options.merge) return joinSaved(options.stack, options.merge, options.only);
-  const planned = await planFleet(openStack(options), options);
-  return withProblems(planned.plan, options.record ? await recordUnchanged(planned) : []);
+  if (!options.json && !options.markdown) warnOfEndDates(plan.endDates, plan.certificatesUnread);
+  const text = () => (options.markdown ? fleetComment(plan, options.maxBytes) : fleetReport(plan));
+  finish({ findings: isRefused(plan), json: plan, text }, options);
 }
 
 export function register(program: Command): void {
-  withShardOptions(withPlanOptions(program.command("plan")))
+  withAsOf(withHtml(withMarkdown(withShardOptions(withPlanOptions(program.command("plan"))))))
     .description("preview a stack with the policy packs, and say which workers it replaces and why")
-    .addOption(new Option("--markdown", "print a comment for a pull request").conflicts("json"))
-    .option("--max-bytes <number>", "the most that --markdown prints", wholeNumber(leastBytes), commentBytes)
     .option("--save <file>", "also write the plan as JSON, for `up --plan`")
     .option("--record", "let later plans skip the stacks that this one finds unchanged")
     .addOption(
@@ -47,13 +40,5 @@ export function register(program: Command): void {
         "all",
       ]),
     )
-    .action(async (options: Options) => {
-      // An earlier plan must not pass for this one if the preview cannot be made.
-      if (options.save) save(options.save, "{}\n");
-      const made = await makePlan(options);
-      const plan = withProblems(made, failOnProblems(made, options.failOn ?? []));
-      if (options.save) save(options.save, `${JSON.stringify(plan, null, 2)}\n`);
-      const text = () => (options.markdown ? fleetComment(plan, options.maxBytes) : fleetReport(plan));
-      finish({ findings: isRefused(plan), json: plan, text }, options);
-    });
+    .action(run);
 }

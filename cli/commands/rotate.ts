@@ -1,41 +1,32 @@
 import { Argument, type Command } from "commander";
 import { duration } from "../../components/base/checks/fields";
 import { seconds } from "../../components/base/values/duration";
-import { type ChangeOptions, conclude, confirm, tenantArgument, withChangeOptions } from "../change/command";
-import { Draft } from "../../operations/change/draft";
-import { CannotRun, type Outcome } from "../outcome";
-import { describeRotation } from "../../operations/rotate/effects";
+import { CannotRun } from "../../operations/common/outcome";
+import { defaultTimeout, prepareRotation } from "../../operations/rotate/rotate";
 import { type TokenKind, tokenKinds } from "../../operations/rotate/rotation";
-import { prepareRotation, rotate } from "../../operations/rotate/run";
-import { openStack } from "../../operations/pulumi/target";
+import { type ChangeOptions, conclude, confirm, say, withChangeOptions } from "../change/command";
+import type { Outcome } from "../outcome";
+import { ignoreWindows } from "../rollout/options";
+import { describeRotation } from "../rotate/text";
 
 interface Options extends ChangeOptions {
   readonly revokeNow?: boolean;
   readonly timeout: string;
 }
 
-async function run(name: string, token: TokenKind, options: Options): Promise<Outcome> {
-  const { revokeNow = false, timeout } = options;
+async function run(tenant: string, token: TokenKind, options: Options): Promise<Outcome> {
+  const { timeout } = options;
   if (duration(timeout)) throw new CannotRun(`--timeout: ${duration(timeout)}`);
-  if (revokeNow && token === "talos-token") {
-    throw new CannotRun(
-      "--revoke-now is for the bootstrap token. Leave it out: an old Talos token always stops at once.",
-    );
-  }
-  const target = openStack(options);
-  const draft = new Draft(target.fleetPath);
-  const tenant = tenantArgument(name, draft.fleet);
-  const prepared = await prepareRotation(target, draft, tenant, { token, revokeNow });
-  const { report } = prepared;
-  const { file } = draft.find(tenant)!.origin(["tokens"]).document;
-  if (options.dryRun) return { json: { done: false, ...report, file }, text: () => describeRotation(report) };
+  const rotation = await prepareRotation({ ...options, tenant, token, timeout: seconds(timeout), onProgress: say });
+  const announcement = describeRotation(rotation.report);
+  if (options.dryRun) return { json: rotation.report, text: () => announcement };
 
-  await confirm(describeRotation(report), options);
-  await rotate(target, prepared, seconds(timeout));
+  await confirm(announcement, options);
+  const report = await rotation.apply();
   return {
-    json: { done: true, ...report, file },
+    json: report,
     text: () =>
-      `The ${token} of ${report.tenant} is at generation ${report.generation}, and the old one is void. Commit ${file}.`,
+      `The ${token} of ${report.tenant} is at generation ${report.generation}, and the old one no longer works. Commit ${report.file}.`,
   };
 }
 
@@ -43,8 +34,9 @@ export function register(program: Command): void {
   withChangeOptions(program.command("rotate"))
     .description("replace one of a tenant's tokens, which rolls its workers")
     .argument("<tenant>", "namespace/name, or the name alone")
-    .addArgument(new Argument("<token>", "which token").choices(tokenKinds))
+    .addArgument(new Argument("<token>", "the token to replace").choices(tokenKinds))
     .option("--revoke-now", "for a leak: revoke the old bootstrap token without waiting for the roll")
-    .option("--timeout <duration>", "how long each wait may take", "2h")
+    .addOption(ignoreWindows())
+    .option("--timeout <duration>", "how long each wait may take", defaultTimeout)
     .action((name: string, token: TokenKind, options: Options) => conclude(options, () => run(name, token, options)));
 }

@@ -1,35 +1,17 @@
 import { createInterface } from "node:readline/promises";
 import { type Command, Option } from "commander";
+import { defaultMaxReplaced } from "../../operations/plan/limits";
+import type { FleetPlan } from "../../operations/plan/merge";
+import { up, type UpOptions } from "../../operations/up/run";
+import type { StackFlags } from "../flags";
 import { finish } from "../outcome";
-import { type Approval, approvalProblem, readApproval } from "../../operations/plan/approval";
-import { defaultMaxReplaced, failOnProblems, gate, limitProblem, withProblems } from "../../operations/plan/limits";
-import { type PlanOptions, wholeNumber, withPlanOptions, withShardOptions } from "../plan/options";
-import { applyPlan, type Planned, planFleet } from "../../operations/plan/planner";
-import { updateReport } from "../plan/terminal";
-import { rolloutProblems } from "../rollout/gates";
-import { stopsEverything } from "../../operations/plan/merge";
+import { say } from "../output";
 import { fleetReport } from "../plan/fleet-report";
-import { openStack } from "../../operations/pulumi/target";
+import { wholeNumber, withPlanOptions, withShardOptions } from "../plan/options";
+import { updateReport } from "../plan/terminal";
+import { ignoreWindows } from "../rollout/options";
 
-interface Options extends PlanOptions {
-  readonly plan?: string;
-  readonly maxReplaced: number;
-  readonly ignoreRollout?: boolean;
-  readonly yes?: boolean;
-}
-
-async function checkedPlan(options: Options, approval: Approval | undefined): Promise<Planned> {
-  const target = openStack(options);
-  const planned = await planFleet(target, options);
-  const { plan } = planned;
-  const problems = [
-    ...gate("approval", approval && plan.id && approvalProblem(approval, plan)),
-    ...gate("max-replaced", limitProblem(plan, options.maxReplaced)),
-    ...failOnProblems(plan, options.failOn ?? []),
-    ...(options.ignoreRollout ? [] : await rolloutProblems(target, plan)),
-  ];
-  return { ...planned, plan: withProblems(plan, problems) };
-}
+type Options = StackFlags & UpOptions & { readonly yes?: boolean };
 
 async function confirmed(): Promise<boolean> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
@@ -38,33 +20,19 @@ async function confirmed(): Promise<boolean> {
   return answer.trim() === "yes";
 }
 
-async function up(options: Options): Promise<void> {
-  const approval = options.plan === undefined ? undefined : readApproval(options.plan);
-  let planned = await checkedPlan(options, approval);
-  const show = () => void (options.json || console.log(fleetReport(planned.plan)));
-  const stop = () =>
-    finish(
-      { findings: true, json: { applied: false, plan: planned.plan }, text: () => "Nothing was applied." },
-      options,
-    );
-  show();
-  if (stopsEverything(planned.plan)) return stop();
-
-  if (process.stdin.isTTY && !options.yes && !approval && planned.plan.steps.length > 0) {
-    if (options.json) console.error(fleetReport(planned.plan));
-    if (!(await confirmed())) return stop();
-    // The files and the stack may have changed while the question stood.
-    planned = await checkedPlan(options, planned.plan);
-    if (stopsEverything(planned.plan)) {
-      show();
-      return stop();
-    }
-  }
-
-  const { plan } = planned;
-  const update = await applyPlan(planned);
-  const json = { applied: true, ...update, plan };
-  finish({ findings: !update.succeeded, json, text: () => updateReport(plan, update) }, options);
+async function run(options: Options): Promise<void> {
+  const ask = (plan: FleetPlan) => {
+    if (options.json) console.error(fleetReport(plan));
+    return confirmed();
+  };
+  const result = await up({
+    ...options,
+    onProgress: say,
+    onPlan: (plan) => void (options.json || console.log(fleetReport(plan))),
+    approve: process.stdin.isTTY && !options.yes ? ask : undefined,
+  });
+  const text = () => (result.applied ? updateReport(result.plan, result) : "Nothing was applied.");
+  finish({ findings: !(result.applied && result.succeeded), json: result, text }, options);
 }
 
 export function register(program: Command): void {
@@ -76,7 +44,10 @@ export function register(program: Command): void {
     .description("make the checks of `plan`, and then apply the change")
     .option("--plan <id-or-file>", "refuse any plan but this one")
     .addOption(limit)
-    .option("--ignore-rollout", "replace workers of paused tenants, or during an unfinished rollout")
+    .option("--ignore-rollout", "go past pauses, declared rings, reverts and an unfinished rollout")
+    .addOption(ignoreWindows())
+    .option("--defer", "if the fleet has rings or windows, leave changes to running tenants to `rollout --deferred`")
+    .option("--renewals", "apply nothing but the renewed certificates of signers")
     .option("-y, --yes", "do not ask first, as it does in a terminal")
-    .action(up);
+    .action(run);
 }

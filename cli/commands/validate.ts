@@ -1,7 +1,9 @@
 import type { Command } from "commander";
 import { formatProblem, isError } from "../../components/base/checks/problems";
-import { type LoadedFleet, loadFleet } from "../../components/model/fleet/load";
-import { counted, finish, type Outcome } from "../outcome";
+import type { LoadedFleet } from "../../components/model/fleet/load";
+import { counted } from "../../operations/common/outcome";
+import { validateFleet, type ValidateOptions } from "../../operations/common/validate";
+import { finish, type Outcome } from "../outcome";
 
 export function problemsOutcome({ fleet, problems }: LoadedFleet): Outcome {
   const errors = problems.filter(isError).length;
@@ -18,8 +20,11 @@ export function problemsOutcome({ fleet, problems }: LoadedFleet): Outcome {
 export function register(program: Command): void {
   program
     .command("validate")
-    .description("list every problem in a fleet, treating each pool as new")
+    .description("list every problem in a fleet's files, as if none of it were deployed yet")
     .argument("<path>", "a fleet file, or a folder of them")
+    .option("--strict", "make it an error when a setting cannot work, even if an earlier release accepted it")
     .option("--json", "print one JSON value")
-    .action((path: string, options: { json?: boolean }) => finish(problemsOutcome(loadFleet(path)), options));
+    .action((path: string, options: ValidateOptions & { json?: boolean }) =>
+      finish(problemsOutcome(validateFleet(path, options)), options),
+    );
 }

@@ -1,13 +1,18 @@
-/** A plan's reports, which for a sharded fleet end with what became of its stacks. */
+/** A plan's reports, which end with what became of its stacks. */
 import { some } from "../../operations/common/lists";
-import { counted } from "../outcome";
-import { codeSpan, markdownReport } from "./markdown";
-import type { Quote } from "./sections";
-import { terminalReport } from "./terminal";
-import { printable } from "../text";
+import { counted } from "../../operations/common/outcome";
 import type { FleetPlan } from "../../operations/plan/merge";
+import { endDateLines } from "../end-dates";
+import { printable } from "../text";
+import { codeSpan, markdownReport } from "./markdown";
+import { filled, type Quote } from "./sections";
+import { terminalReport } from "./terminal";
 
-function stackLines({ stacks, stackCount = 0 }: FleetPlan, quote: Quote): string[] {
+export function stackLines({ stacks, stackCount = 0, skipped }: FleetPlan, quote: Quote): string[] {
+  if (skipped)
+    return [
+      `No preview was needed, as the inputs and the state are unchanged. ${quote("--all")} makes one, with its warnings.`,
+    ];
   if (!stacks) return [];
   const changing = stacks.filter(({ changes }) => changes > 0).length;
   const refused = stacks.filter((stack) => stack.refused).map(({ stack }) => quote(stack));
@@ -26,5 +31,6 @@ export function fleetComment(plan: FleetPlan, maxBytes: number): string {
   const end = stackLines(plan, codeSpan)
     .map((line) => `\n${line}\n`)
     .join("");
-  return markdownReport(plan, maxBytes - Buffer.byteLength(end)) + end;
+  const endDates = filled({ "End dates": endDateLines(plan.endDates, codeSpan) });
+  return markdownReport(plan, maxBytes - Buffer.byteLength(end), endDates) + end;
 }

@@ -1,30 +1,13 @@
 /** The options that `plan` and `up` share. */
-import { type Command, InvalidArgumentError } from "commander";
-import { defaultParallel } from "../../operations/shards/parallel";
-import { type StackOptions, withStackOptions } from "../../operations/pulumi/target";
-import { type Condition, conditions } from "../../operations/plan/limits";
-import type { PlanSettings } from "../../operations/plan/planner";
+import type { Command } from "commander";
+import { defaultImpactSeconds } from "../../operations/impact/reads";
+import { conditionNames } from "../../operations/plan/limits";
 import { packNames } from "../../operations/plan/policies";
+import { defaultParallel } from "../../operations/shards/parallel";
+import { withStackOptions } from "../flags";
+import { listOf, wholeNumber, withFailOn } from "./flags";
 
-export interface PlanOptions extends StackOptions, PlanSettings {
-  readonly failOn?: readonly Condition[];
-}
-
-/** Reads a list with commas. The option may be repeated. */
-const listOf =
-  (choices: readonly string[]) =>
-  (text: string, earlier: string[] = []): string[] => {
-    const given = text === "none" ? [] : text.split(",").map((name) => name.trim());
-    if (given.every((name) => choices.includes(name))) return [...new Set([...earlier, ...given])];
-    throw new InvalidArgumentError(`Give any of ${choices.join(", ")} with commas between them, or none.`);
-  };
-
-export const wholeNumber =
-  (least: number) =>
-  (text: string): number => {
-    if (/^\d{1,9}$/.test(text) && Number(text) >= least) return Number(text);
-    throw new InvalidArgumentError(`Give a whole number of at least ${least}.`);
-  };
+export { wholeNumber };
 
 export const withPolicyOptions = (command: Command): Command =>
   command
@@ -41,9 +24,14 @@ export const withShardOptions = (command: Command): Command =>
     ]);
 
 export function withPlanOptions(command: Command): Command {
-  const failures = Object.keys(conditions);
-  return withPolicyOptions(withStackOptions(command))
-    .option("--fail-on <list>", `refuse a plan that has any of: ${failures.join(", ")}`, listOf(failures))
+  return withFailOn(withPolicyOptions(withStackOptions(command)), conditionNames)
     .option("--parallel <number>", "how many stacks of a sharded fleet run at once", wholeNumber(1), defaultParallel)
-    .option("--no-doctor", "skip the checks of the management cluster");
+    .option("--no-doctor", "skip the checks of the management cluster")
+    .option("--no-impact", "leave out the impact statement, and the reads that it needs")
+    .option(
+      "--impact-seconds <number>",
+      "the most that the statement's reads may delay the plan",
+      wholeNumber(1),
+      defaultImpactSeconds,
+    );
 }

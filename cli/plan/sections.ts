@@ -1,13 +1,13 @@
 /** The parts that a report is made of, and its sections of problems. */
 import { groupBy } from "../../operations/common/lists";
-import type { PlanProblem } from "../../operations/plan/model";
+import type { PlanFinding } from "../../operations/plan/model";
 
 export type Quote = (text: string) => string;
 
 export interface Line {
   readonly text: string;
-  /** A detail of the last line that is not one. */
-  readonly nested?: boolean;
+  /** How deep it is nested. A line is a detail of the last one that is less deep. */
+  readonly depth: number;
 }
 
 export interface Section {
@@ -15,15 +15,21 @@ export interface Section {
   readonly lines: readonly Line[];
 }
 
-export const item = (text: string, details: readonly string[] = []): Line[] => [
-  { text },
-  ...details.map((detail) => ({ text: detail, nested: true })),
+export const over = (text: string, lines: readonly Line[]): Line[] => [
+  { text, depth: 0 },
+  ...lines.map((line) => ({ ...line, depth: line.depth + 1 })),
 ];
+
+export const item = (text: string, details: readonly string[] = []): Line[] =>
+  over(
+    text,
+    details.map((detail) => ({ text: detail, depth: 0 })),
+  );
 
 /** A rule that warns of one tenant tends to warn of them all. */
 const warningsPerRule = 5;
 
-export function problemLines(problems: readonly PlanProblem[], wanted: PlanProblem["severity"], quote: Quote): Line[] {
+export function problemLines(problems: readonly PlanFinding[], wanted: PlanFinding["severity"], quote: Quote): Line[] {
   const chosen = problems.filter(({ severity }) => severity === wanted);
   const groups = groupBy(chosen, ({ source, rule }) => (rule ? `[${source}: ${rule}]` : `[${source}]`));
   return [...groups].flatMap(([tag, group]) => {
@@ -40,5 +46,5 @@ export function problemLines(problems: readonly PlanProblem[], wanted: PlanProbl
 export const filled = (all: Record<string, Line[]>): Section[] =>
   Object.entries(all).flatMap(([title, lines]) => (lines.length > 0 ? [{ title, lines }] : []));
 
-export const problemSections = (problems: readonly PlanProblem[], quote: Quote): Section[] =>
+export const problemSections = (problems: readonly PlanFinding[], quote: Quote): Section[] =>
   filled({ Errors: problemLines(problems, "error", quote), Warnings: problemLines(problems, "warning", quote) });

@@ -1,15 +1,18 @@
-import { printable } from "../text";
 import type { Applied, Plan } from "../../operations/plan/model";
+import { printable } from "../text";
 import { sections } from "./report";
 import { problemSections, type Section } from "./sections";
-import { summary } from "./summary";
+import { comparedLines, summary } from "./summary";
 
 export const sectionText = ({ title, lines }: Section): string =>
-  [title, ...lines.map(({ text, nested }) => `${nested ? "      " : "  "}${text}`)].join("\n");
+  [title, ...lines.map(({ text, depth }) => `  ${"    ".repeat(depth)}${text}`)].join("\n");
 
 /** The summary comes last, where a long report leaves it in sight. */
 export function terminalReport(plan: Plan): string {
-  const name = `Plan${plan.id ? ` ${plan.id}` : ""} for stack ${printable(plan.stack)}`;
+  const [name = `Plan${plan.id ? ` ${plan.id}` : ""} for stack ${printable(plan.stack)}`] = comparedLines(
+    plan,
+    printable,
+  );
   return [...sections(plan, printable).map(sectionText), [name, ...summary(plan)].join("\n")].join("\n\n");
 }
 

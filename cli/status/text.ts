@@ -1,12 +1,13 @@
 import { groupBy, some } from "../../operations/common/lists";
-import { counted } from "../outcome";
-import { printable, table } from "../text";
+import { counted } from "../../operations/common/outcome";
 import type { PoolFacts } from "../../operations/status/pools";
 import type { Health, Status, TenantStatus } from "../../operations/status/report";
+import { printable, table } from "../text";
 
-const stateText = ({ state, link }: Health) => (link ? `${state}: ${link}` : state);
+export const stateText = ({ state, link, hibernated }: Health & { hibernated?: true }): string =>
+  link ? `${state}: ${link}` : hibernated ? "hibernated" : state;
 
-const rolloutText = ({ rollout, workers }: PoolFacts) =>
+export const rolloutText = ({ rollout, workers }: PoolFacts): string =>
   rollout === "rolling"
     ? `${workers.upToDate}/${workers.desired} new, ${workers.current - workers.upToDate} old`
     : rollout;
@@ -29,11 +30,14 @@ function rowsOf(tenant: TenantStatus): string[][] {
   ];
 }
 
+/** One broken golden may be the cause in hundreds of pools. */
+export const alikeProblems = (problems: Status["problems"]) => [
+  ...groupBy(problems, (it) => `${it.severity} ${it.message} ${it.remedy}`).values(),
+];
+
 export function statusText({ tenants, problems, unchecked }: Status): string {
   const header = ["TENANT/POOL", "KUBERNETES", "TALOS", "READY", "BOUNDS", "ROLLOUT", "STATE"];
-  // One broken golden may be the cause in hundreds of pools.
-  const alike = [...groupBy(problems, (it) => `${it.severity} ${it.message} ${it.remedy}`).values()];
-  const details = alike.flatMap((group) => {
+  const details = alikeProblems(problems).flatMap((group) => {
     const [{ severity, link, message, remedy }] = group;
     const places = group.flatMap(({ tenant, pool }) => (tenant ? [pool ? `${tenant}/${pool}` : tenant] : []));
     return [

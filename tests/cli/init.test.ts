@@ -12,10 +12,10 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, relative } from "node:path";
-import { writeAll } from "../../operations/init/folder";
-import { openStack } from "../../operations/pulumi/target";
 import { loadFleet } from "../../components/model/fleet/load";
 import { editorSchema } from "../../components/model/fleet/reference";
+import { writeAll } from "../../operations/init/folder";
+import { openStack } from "../../operations/pulumi/target";
 import { projectRoot } from "../support/shared-data";
 
 const source = "git+https://git.example.test/talos-fleet.git#v0.1.0";
@@ -65,6 +65,10 @@ describe("init", () => {
       const { fleet, problems } = loadFleet(join(folder, "stacks", "lab"));
       assert.deepEqual([problems, fleet.platform.profile.name], [[], profile]);
 
+      assert.equal(fleet.tenants[0].tenant.pools[0].rollLimits.maxUnavailable, 0);
+      assert.deepEqual(fleet.tenants[0].section.classes, ["standard"]);
+      assert.equal(fleet.platform.protectPools, true);
+
       const [, schema] = /\$schema=(.*)/.exec(files["stacks/lab/tenants.yaml"]);
       assert.equal(files[join("stacks/lab", schema)].trim(), JSON.stringify(editorSchema(), null, 2));
       assert.deepEqual(contents(join(folder, ".github")), contents(join(projectRoot, ".github")));
@@ -86,6 +90,7 @@ describe("init", () => {
     for (const file of [
       "dist/cli/main.js",
       "policy/packs/invariants/index.js",
+      "policy/relay/pulumi-analyzer-policy-talos-fleet",
       ".github/workflows/apply.yml",
       "LICENSE",
     ])

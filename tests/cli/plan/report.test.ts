@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { parsers } from "prettier/plugins/markdown";
-import { messageOf } from "../../../operations/pulumi/events";
-import { withProblems } from "../../../operations/plan/limits";
 import { leastBytes, markdownReport } from "../../../cli/plan/markdown";
-import { runProblems } from "../../../operations/plan/problems";
 import { terminalReport } from "../../../cli/plan/terminal";
+import { withProblems } from "../../../operations/plan/limits";
+import { runProblems } from "../../../operations/plan/problems";
+import { findingOf } from "../../../operations/pulumi/events";
+import { diffOf } from "../../operations/diff/support";
 import { baseFleet, baseTenant, edited } from "../../operations/plan/support/edits";
 import { deploy, planBetween, planOfEdit } from "../../operations/plan/support/simulate";
 
@@ -43,6 +44,16 @@ describe("the terminal report", () => {
     const report = terminalReport(planOfEdit({ "pool.maxReplicas": 2 }, { replicas: 5 }));
     assert.match(report, /pool md0 shrinks from 5 to 2 VMs/);
     assert.match(report.split("\n").at(-1), /1 pool shrunk/);
+  });
+
+  it("gives a tenant's new label one line, and speaks of no Secret", () => {
+    const labels = { "tenant.labels": { "example.org/owner": "sales" } };
+    const diffOfEdit = (more) => diffOf(baseFleet(), edited(baseFleet(), { ...labels, ...more }));
+    assert.equal(diffOfEdit({ "tenant.tokens.bootstrapGeneration": 2 }).tenants[0].secrets.length, 3);
+    const report = terminalReport(diffOfEdit({ "pool.maxReplicas": 12 }));
+    assert.deepEqual(report.match(/\d\d objects relabelled: metadata\.labels\["example\.org\/owner"\]\n/g)?.length, 1);
+    assert.match(report, /pool md0: MachineDeployment acme-md0 changed/);
+    assert.doesNotMatch(report, /Secret|HelmRelease/);
   });
 
   it("cuts a rule's warnings short, and never its errors", () => {
@@ -134,7 +145,7 @@ describe("the Markdown report", () => {
 describe("the engine's messages in a report", () => {
   const said = (...messages) =>
     runProblems(
-      messages.flatMap((message) => messageOf({ diagnosticEvent: { severity: "error", message } }) ?? []),
+      messages.flatMap((message) => findingOf({ diagnosticEvent: { severity: "error", message } }) ?? []),
       "preview",
     );
 
