@@ -40,6 +40,12 @@ export function generateKey(algorithm: KeyAlgorithm = "ECDSA"): string {
   return generate[algorithm]().privateKey.export({ type: "pkcs8", format: "pem" }).toString();
 }
 
+/** An RSA key in PKCS #1, or an EC key in SEC 1, as kubeadm writes them. */
+export function traditional(pem: string): string {
+  const key = createPrivateKey(pem);
+  return key.export({ type: key.asymmetricKeyType === "rsa" ? "pkcs1" : "sec1", format: "pem" }).toString();
+}
+
 export async function issue(request: CertificateRequest): Promise<Identity> {
   const { commonName, organization, hosts = [], isCA = false, usage, issuer } = request;
   const key = request.key ?? generateKey();

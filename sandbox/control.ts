@@ -15,6 +15,8 @@ export interface Commands {
   setFault(fault: Fault): void;
   clearFaults(kind?: FaultKind): void;
   tenantKubeconfig(namespace: string, name: string): Promise<string>;
+  addDataStore(name: string): Promise<void>;
+  dataStoreKeys(name: string, prefix: string): Promise<string[]>;
   restartApiServer(downSeconds: number): Promise<void>;
   stop(): void;
 }

@@ -7,7 +7,7 @@ import { SANDBOX_BIN_MARKER, userPath } from "./tools/commands";
 import { pluginCache } from "./tools/official";
 
 const LINKED = ["pulumi", "kubectl", "talosctl", "actionlint", "pulumi-resource-kubernetes"] as const;
-const STAND_INS = [
+export const STAND_INS = [
   ["pulumi-language-nodejs", "stand-ins/language-host"],
   ["pulumi-resource-random", "stand-ins/random-provider"],
 ] as const;

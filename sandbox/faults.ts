@@ -5,12 +5,15 @@ export const FAULTS = {
   "import-failed": "DataVolume: an import, finished or not, loses its claim and becomes Failed",
   "clone-copies": "DataVolume: a new clone falls back to a copy",
   "certificate-stalls": "Certificate: it is not issued",
-  "control-plane-stalls": "KamajiControlPlane: it does not become ready, or does not finish an upgrade",
+  "control-plane-stalls": "KamajiControlPlane: its new pods do not start",
   "tenant-api-down": "KamajiControlPlane: its API server drops every connection",
+  "autoscaler-stalls": "KamajiControlPlane: its autoscaler grows no pool",
   "machine-stalls": "Machine: its VM does not start",
   "node-not-ready": "Machine: its Node is not Ready",
   "drain-blocked": "Machine: its Node runs a pod that a PodDisruptionBudget protects",
   "helm-release-stuck": "HelmRelease: it keeps its finalizer when deleted",
+  "migration-stalls": "TenantControlPlane: each try at copying its data to another DataStore hangs until it times out",
+  "migration-fails": "TenantControlPlane: each try at copying its data to another DataStore fails",
   "kamaji-deletion-stuck": "TenantControlPlane: it and its datastore Secret keep their finalizers when deleted",
 } as const;
 

@@ -48,6 +48,10 @@ export interface Sandbox {
   readonly parts: Parts;
   /** The path of an admin kubeconfig for a tenant, once its API server has started. */
   tenantKubeconfig(namespace: string, name: string): Promise<string>;
+  /** Starts another etcd, and creates the DataStore that describes it. */
+  addDataStore(name: string): Promise<void>;
+  /** The names of the keys that begin with `prefix` in a DataStore's etcd. A tenant's are under `/<schema>/`. */
+  dataStoreKeys(name: string, prefix: string): Promise<string[]>;
   faults(): Promise<readonly Fault[]>;
   setFault(fault: Fault): Promise<void>;
   /** Clears the faults of one kind, or all of them. */
@@ -104,6 +108,8 @@ function handle(dir: string, address: Address): Sandbox {
     env: { ...(Object.fromEntries(inherited) as Record<string, string>), ...variables(settings) },
     parts: partsOf(settings),
     tenantKubeconfig: (namespace, name) => send(address, "tenantKubeconfig", namespace, name),
+    addDataStore: (name) => send(address, "addDataStore", name),
+    dataStoreKeys: (name, prefix) => send(address, "dataStoreKeys", name, prefix),
     faults: () => send(address, "faults"),
     setFault: (fault) => send(address, "setFault", fault),
     clearFaults: (kind) => send(address, "clearFaults", kind),

@@ -1,14 +1,17 @@
 import { join } from "node:path";
 import { Argument, Command, InvalidArgumentError, Option } from "commander";
-import { shellQuote, variables } from "./environment";
+import { shellQuote, STAND_INS, variables } from "./environment";
 import { FAULTS, type Fault, type FaultKind } from "./faults";
 import { findSandbox, startSandbox, type Sandbox, type SandboxOptions } from "./index";
 import { describeInventory, takeInventory } from "./inventory";
+import { canRunKubelet } from "./kubelet/confinement";
 import { readSettings, shutDown } from "./lifecycle";
 import { describeParts, WITHOUT_CLUSTER_API } from "./parts";
 import { projectRoot } from "./paths";
 import { prepareStack, quickstart } from "./quickstart";
 import { ensureTools } from "./tools";
+import { ensureKubelet } from "./tools/kubelet";
+import { ensureLanguages } from "./tools/languages";
 
 type StartOptions = Pick<SandboxOptions, "profile" | "crds" | "tenantApis">;
 
@@ -50,8 +53,9 @@ program
   .description("install or build the programs, and start nothing")
   .action(async () => {
     const { programs, clusterApiManifests } = await ensureTools({ actionlint: true });
-    for (const [name, path] of Object.entries(programs)) {
-      console.log(`${name.padEnd(28)}${path ?? (name.startsWith("pulumi-") ? "stand-in" : "absent")}`);
+    const kubelet = canRunKubelet() ? await ensureKubelet() : undefined;
+    for (const [name, path] of Object.entries({ ...programs, ...(await ensureLanguages()), kubelet })) {
+      console.log(`${name.padEnd(28)}${path ?? (STAND_INS.some(([known]) => known === name) ? "stand-in" : "absent")}`);
     }
     if (!clusterApiManifests) console.log(WITHOUT_CLUSTER_API);
   });
@@ -97,6 +101,12 @@ program
     const exported = variables(readSettings((await running()).dir));
     for (const [name, value] of Object.entries(exported)) console.log(`export ${name}=${shellQuote(value)}`);
   });
+
+program
+  .command("datastore")
+  .description("add a DataStore with an etcd of its own")
+  .argument("<name>")
+  .action(async (name: string) => (await running()).addDataStore(name));
 
 const fault = program.command("fault").description("make a simulated part stall or fail");
 const faultList = Object.entries(FAULTS).map(([kind, effect]) => `  ${kind.padEnd(23)}${effect}`);

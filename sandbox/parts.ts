@@ -33,8 +33,16 @@ export function partsOf({ tools, crds, tenantApis }: Settings): Parts {
   return {
     real: [...always, ...named([...replaceable, ...optional], true)],
     standIn: named(replaceable, false),
-    simulated: ["cert-manager", "CDI", "Kamaji", "Talos bootstrap provider", "VMs and their kubelets", "Flux"],
-    absent: [...named(optional, false), "pods (so no autoscaler, cloud controller, CSI or addon runs)"],
+    simulated: [
+      "cert-manager",
+      "CDI",
+      "Kamaji",
+      "Talos bootstrap provider",
+      "VMs and their kubelets",
+      "the autoscaler",
+      "Flux",
+    ],
+    absent: [...named(optional, false), "pods (so no scheduler, cloud controller, CSI or addon runs)"],
     realCrds,
     clusterApi,
   };

@@ -40,7 +40,7 @@ async function start(faults: Faults, changes: EventTarget) {
     startManagementCluster(settings),
     import("./simulators/index.js"),
   ]);
-  const tenants = new TenantApis(settings, cluster.etcd);
+  const tenants = new TenantApis(settings);
   const wake = await startSimulators(cluster, { settings, faults, tenants });
   changes.addEventListener("change", wake);
   return { cluster, tenants };
@@ -66,6 +66,12 @@ void serveCommands(settings.dir, {
     const what = `an API server for ${namespace}/${name} (this sandbox runs at most ${settings.tenantApis})`;
     return waitFor(what, () => tenants.find(namespace, name)?.server?.kubeconfig, settings.tenantApis > 0 ? 60 : 0);
   },
+  async addDataStore(name) {
+    const { dataStores, apiServer } = (await started).cluster;
+    const declare = await dataStores.start(name);
+    await declare(apiServer.admin);
+  },
+  dataStoreKeys: async (name, prefix) => (await started).cluster.dataStores.keys(name, prefix),
   async restartApiServer(downSeconds) {
     const { daemon } = (await started).cluster.apiServer;
     await daemon.stop();

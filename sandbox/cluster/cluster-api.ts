@@ -38,7 +38,11 @@ export async function startClusterApi(settings: Settings, admin: Client, ca: Ide
     webhook: { conversionReviewVersions: ["v1"], clientConfig: clientConfig("/convert") },
   };
   const manifests = readManifests(settings.tools.clusterApiManifests);
-  const definitions = manifests.filter(isDefinition).map((crd) => ({ ...crd, spec: { ...crd.spec, conversion } }));
+  const definitions = manifests
+    .filter(isDefinition)
+    // The largest schema by far, of a feature that the manager leaves off.
+    .filter((crd) => crd.spec.names.kind !== "ClusterClass")
+    .map((crd) => ({ ...crd, spec: { ...crd.spec, conversion } }));
   await installDefinitions(admin, definitions);
   for (const configuration of manifests.filter(isWebhookConfiguration)) {
     const webhooks = configuration.webhooks.map((hook) => ({

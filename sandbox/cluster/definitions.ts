@@ -29,9 +29,10 @@ const KINDS: Record<string, string[]> = {
   "cdi.kubevirt.io/v1beta1": ["DataVolume", "DataSource", "StorageProfile"],
   "kubevirt.io/v1": ["VirtualMachine"],
   "instancetype.kubevirt.io/v1beta1": ["VirtualMachineClusterInstancetype"],
+  "gateway.networking.k8s.io/v1": ["TLSRoute"],
   "cert-manager.io/v1": ["Issuer", "Certificate"],
   "helm.toolkit.fluxcd.io/v2": ["HelmRelease"],
-  "source.toolkit.fluxcd.io/v1": ["HelmRepository", "OCIRepository", "ExternalArtifact"],
+  "source.toolkit.fluxcd.io/v1": ["HelmChart", "HelmRepository", "OCIRepository", "ExternalArtifact"],
   "cozystack.io/v1alpha1": ["WorkloadMonitor"],
   "v1.edp.epam.com/v1": ["KeycloakClient", "KeycloakClientScope"],
   "cilium.io/v2": ["CiliumNetworkPolicy"],
@@ -40,6 +41,7 @@ const CLUSTER_SCOPED = ["DataStore", "StorageProfile", "VirtualMachineClusterIns
 const CLUSTER_API_GROUPS = ["cluster.x-k8s.io", "addons.cluster.x-k8s.io"];
 const COZYSTACK_GROUPS = ["cozystack.io", "v1.edp.epam.com", "cilium.io"];
 const KAMAJI_GROUP = "controlplane.cluster.x-k8s.io";
+const ANY_CONTENT = { openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true } };
 
 export const isDefinition = (object: KubeObject): object is Definition => object.kind === "CustomResourceDefinition";
 
@@ -68,8 +70,12 @@ export function providerDefinitions({ profile, crds, tools }: Settings): Definit
   return [...lastOfEachName.values()].filter((crd) => !leftOut.includes(crd.spec.group)).map(withContract);
 }
 
+/**
+ * The server rewrites a new CRD several times before it serves it, and each write costs as much as the schema is large.
+ * So a CRD is established without its schema, and then gets it in one write.
+ */
 export async function installDefinitions(client: Client, definitions: Definition[]): Promise<void> {
-  await Promise.all(definitions.map((definition) => client.create(definition)));
+  await Promise.all(definitions.map((definition) => client.create(withoutSchema(definition))));
   for (const { apiVersion, metadata } of definitions) {
     await waitFor(`the CRD ${metadata.name}`, async () => {
       const live = await client.call<Definition>(
@@ -79,14 +85,28 @@ export async function installDefinitions(client: Client, definitions: Definition
       return live.status?.conditions?.some(({ type, status }) => type === "Established" && status === "True");
     });
   }
+  await Promise.all(definitions.map((definition) => client.patch(definition, { spec: withoutProse(definition.spec) })));
+}
+
+function withoutSchema(crd: Definition): Definition {
+  const versions = crd.spec.versions.map(({ name, storage }) => ({ name, storage, served: true, schema: ANY_CONTENT }));
+  return { ...crd, spec: { ...crd.spec, versions } };
+}
+
+/** Descriptions are most of a schema's text, and only `kubectl explain` reads them. A field of that name is an object. */
+function withoutProse(spec: Definition["spec"]): unknown {
+  const isProse = (key: string, value: unknown) => key === "description" && typeof value === "string";
+  return JSON.parse(JSON.stringify(spec, (key, value: unknown) => (isProse(key, value) ? undefined : value)));
 }
 
 function schemaless(group: string, kind: string, versions: string[]): Definition {
   const plural = pluralOf(kind);
+  // The API server takes a CRD of such a group only with this.
+  const annotations = group.endsWith(".k8s.io") ? { "api-approved.kubernetes.io": "unapproved, simulated" } : undefined;
   return {
     apiVersion: "apiextensions.k8s.io/v1",
     kind: "CustomResourceDefinition",
-    metadata: { name: `${plural}.${group}` },
+    metadata: { name: `${plural}.${group}`, annotations },
     spec: {
       group,
       scope: CLUSTER_SCOPED.includes(kind) ? "Cluster" : "Namespaced",
@@ -96,7 +116,7 @@ function schemaless(group: string, kind: string, versions: string[]): Definition
         served: true,
         storage: index === 0,
         subresources: { status: {} },
-        schema: { openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true } },
+        schema: ANY_CONTENT,
       })),
     },
   };

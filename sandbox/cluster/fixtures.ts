@@ -1,6 +1,6 @@
 // What the platform has in place before any tenant exists.
 import type { Client } from "../kube/client";
-import { toBase64, type Manifest } from "../kube/objects";
+import type { Manifest } from "../kube/objects";
 import type { Profile } from "../settings";
 
 export const DEFAULT_CLASS_ANNOTATION = "storageclass.kubernetes.io/is-default-class";
@@ -28,14 +28,9 @@ export async function installFixtures(client: Client, profile: Profile): Promise
       metadata: { namespace: "kube-system", name: "kube-dns" },
       spec: { clusterIP: "10.96.0.10", ports: [{ name: "dns", port: 53, protocol: "UDP" }] },
     },
-    dataStore(cozystack ? "tenant-root" : "default"),
     ...storage(cozystack ? "linstor.csi.linbit.com" : "csi.example.org"),
-    ...Object.entries(INSTANCE_TYPES).map(([size, [cpu, memory]]) => ({
-      apiVersion: "instancetype.kubevirt.io/v1beta1",
-      kind: "VirtualMachineClusterInstancetype",
-      metadata: { name: `u1.${size}` },
-      spec: { cpu: { guest: cpu }, memory: { guest: memory } },
-    })),
+    ...instanceTypes("u1", /./),
+    ...(cozystack ? instanceTypes("gn1", /xlarge/, [{ name: "gpu1", deviceName: "nvidia.com/A400" }]) : []),
   ];
   await Promise.all(
     fixtures.map(async ({ status, ...fixture }) => {
@@ -45,21 +40,15 @@ export async function installFixtures(client: Client, profile: Profile): Promise
   );
 }
 
-function dataStore(name: string): Manifest {
-  const placeholder = { content: toBase64("unused in the sandbox") };
-  const pair = { certificate: placeholder, privateKey: placeholder };
-  const status = { ready: true };
-  return {
-    apiVersion: "kamaji.clastix.io/v1alpha1",
-    kind: "DataStore",
-    metadata: { name },
-    spec: {
-      driver: "etcd",
-      endpoints: [`etcd.${name}.svc:2379`],
-      tlsConfig: { certificateAuthority: pair, clientCertificate: pair },
-    },
-    status,
-  };
+function instanceTypes(series: string, sizes: RegExp, gpus?: object[]): Manifest[] {
+  return Object.entries(INSTANCE_TYPES)
+    .filter(([size]) => sizes.test(size))
+    .map(([size, [cpu, memory]]) => ({
+      apiVersion: "instancetype.kubevirt.io/v1beta1",
+      kind: "VirtualMachineClusterInstancetype",
+      metadata: { name: `${series}.${size}` },
+      spec: { cpu: { guest: cpu }, memory: { guest: memory }, gpus },
+    }));
 }
 
 function storage(provisioner: string): Manifest[] {

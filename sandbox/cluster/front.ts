@@ -18,11 +18,6 @@ export class Front {
     for (const socket of this.sockets) socket.destroy();
   }
 
-  close(): void {
-    this.routeTo(undefined);
-    this.server.close();
-  }
-
   private forward(client: Socket): void {
     if (this.backend === undefined) return void client.destroy();
     const backend = connect({ host: "127.0.0.1", port: this.backend, noDelay: true });

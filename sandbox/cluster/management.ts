@@ -5,31 +5,41 @@ import { kubeconfigText } from "../kube/kubeconfig";
 import { layout } from "../paths";
 import { CONTEXT, type Settings } from "../settings";
 import { programPath } from "../tools";
+import { admissionPolicies } from "./admission";
 import { startApiServer, type ApiServer } from "./api-server";
 import { startClusterApi } from "./cluster-api";
 import { Daemon } from "./daemon";
+import { DataStores } from "./data-stores";
 import { installDefinitions, providerDefinitions, storedVersions } from "./definitions";
+import { startEtcd } from "./etcd";
 import { installFixtures } from "./fixtures";
-import { immutabilityPolicies } from "./immutability";
 import { freePort } from "./ports";
 
 export interface ManagementCluster {
-  /** The URL of etcd, which the tenants' API servers share. */
-  readonly etcd: string;
   readonly apiServer: ApiServer;
+  readonly dataStores: DataStores;
   /** The stored API version of each custom kind. */
   readonly versions: ReadonlyMap<string, string>;
 }
 
 export async function startManagementCluster(settings: Settings): Promise<ManagementCluster> {
   const files = layout(settings.dir);
-  const etcd = await startEtcd(settings);
+  const dataStores = new DataStores(settings);
+  const [etcd, declareDataStore] = await Promise.all([
+    startOwnEtcd(settings),
+    dataStores.start(settings.profile === "cozystack" ? "tenant-root" : "default"),
+  ]);
   const ca = await issue({ commonName: "talos-fleet sandbox", isCA: true });
-  const apiServer = await startApiServer(settings, { name: "management", etcd, ca, serviceRange: "10.96.0.0/16" });
+  const apiServer = await startApiServer(settings, {
+    name: "management",
+    ca,
+    serviceRange: "10.96.0.0/16",
+    flags: { "etcd-servers": etcd },
+  });
   const { admin } = apiServer;
   writeFileSync(files.kubeconfig, kubeconfigText(CONTEXT, admin.connection), { mode: 0o600 });
 
-  for (const policy of immutabilityPolicies()) await admin.create(policy);
+  for (const policy of admissionPolicies(settings.profile)) await admin.create(policy);
   const providers = providerDefinitions(settings);
   await installDefinitions(admin, providers);
   const versions = storedVersions([...providers, ...(await startClusterApi(settings, admin, ca))]);
@@ -47,33 +57,17 @@ export async function startManagementCluster(settings: Settings): Promise<Manage
       "kube-api-burst": 400,
     },
   }).start();
-  await installFixtures(admin, settings.profile);
-  return { etcd, apiServer, versions };
+  await Promise.all([installFixtures(admin, settings.profile), declareDataStore(admin)]);
+  return { apiServer, dataStores, versions };
 }
 
-async function startEtcd(settings: Settings): Promise<string> {
-  const { run, logs } = layout(settings.dir);
-  const clients = `http://127.0.0.1:${await freePort()}`;
-  const peers = `http://127.0.0.1:${await freePort()}`;
-  await new Daemon({
-    program: programPath(settings.tools, "etcd"),
-    // Before 3.5, etcd starts on ARM only when told to.
-    env: process.arch === "arm64" ? { ETCD_UNSUPPORTED_ARCH: "arm64" } : {},
-    log: join(logs, "etcd.log"),
-    ready: () =>
-      fetch(`${clients}/health`).then(
-        (response) => response.ok,
-        () => false,
-      ),
-    flags: {
-      "data-dir": join(run, "etcd"),
-      "listen-client-urls": clients,
-      "advertise-client-urls": clients,
-      "listen-peer-urls": peers,
-      "initial-advertise-peer-urls": peers,
-      "initial-cluster": `default=${peers}`,
-      "unsafe-no-fsync": true,
-    },
-  }).start();
-  return clients;
+async function startOwnEtcd(settings: Settings): Promise<string> {
+  const url = `http://127.0.0.1:${await freePort()}`;
+  const ready = () =>
+    fetch(`${url}/health`).then(
+      (response) => response.ok,
+      () => false,
+    );
+  await startEtcd(settings, { name: "etcd", url, ready });
+  return url;
 }

@@ -77,9 +77,21 @@ export class Client {
     );
   }
 
-  async list<T extends KubeObject>(apiVersion: string, kind: string): Promise<T[]> {
-    const { items } = await this.call<{ items: T[] }>("GET", collectionPath(apiVersion, kind));
+  async list<T extends KubeObject>(apiVersion: string, kind: string, namespace?: string): Promise<T[]> {
+    const { items } = await this.call<{ items: T[] }>("GET", collectionPath(apiVersion, kind, namespace));
     return items.map((item) => ({ ...item, apiVersion, kind }));
+  }
+
+  /** Calls back whenever a watch has news, and returns once it has ended for any reason. */
+  watch(path: string, onNews: () => void): Promise<void> {
+    const { server, token } = this.connection;
+    const headers = token ? { authorization: `Bearer ${token}` } : {};
+    return new Promise((resolve) => {
+      request(server + path, { headers, agent: this.agent }, (response) => response.on("data", onNews))
+        .on("error", () => resolve())
+        .on("close", resolve)
+        .end();
+    });
   }
 
   create<T extends KubeObject>(object: T): Promise<T> {

@@ -46,7 +46,11 @@ export class Store {
   /** Creates the object, or merges it into the one that exists. */
   async ensure<T extends KubeObject>(object: T): Promise<T> {
     const live = this.get<T>(object.kind, object.metadata.namespace, object.metadata.name);
-    return live ? this.patch(live, object) : this.remember(await this.client.create(object));
+    return live ? this.patch(live, object) : this.create(object);
+  }
+
+  async create<T extends KubeObject>(object: T): Promise<T> {
+    return this.remember(await this.client.create(object));
   }
 
   async replace<T extends KubeObject>(object: T): Promise<T> {

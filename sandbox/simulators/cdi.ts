@@ -1,5 +1,6 @@
 import { DEFAULT_CLASS_ANNOTATION } from "../cluster/fixtures";
-import { childOf, condition, type KubeObject } from "../kube/objects";
+import { collectionPath, ignoring } from "../kube/client";
+import { childOf, condition, ownerOf, type KubeObject, type Secret } from "../kube/objects";
 import type { Store } from "../kube/store";
 import type { Simulator, World } from "./loop";
 import { amountOf } from "./quantities";
@@ -11,17 +12,23 @@ interface ClaimSpec {
   resources?: { requests?: { storage?: string } };
 }
 
+interface HttpSource {
+  url: string;
+  secretRef?: string;
+  certConfigMap?: string;
+}
+
 interface CloneSource {
   namespace: string;
   name: string;
 }
 
 export type DataVolume = KubeObject<
-  { source?: { http?: { url: string }; pvc?: CloneSource }; storage?: ClaimSpec; pvc?: ClaimSpec },
+  { source?: { http?: HttpSource; pvc?: CloneSource }; storage?: ClaimSpec; pvc?: ClaimSpec },
   { phase?: string; restartCount?: number }
 >;
 type Claim = KubeObject<ClaimSpec, { capacity?: { storage?: string } }>;
-type StorageClass = KubeObject & { provisioner: string };
+type StorageClass = KubeObject & { provisioner: string; volumeBindingMode?: string };
 type StorageProfile = KubeObject<unknown, { claimPropertySets?: Pick<ClaimSpec, "accessModes" | "volumeMode">[] }>;
 
 interface Progress {
@@ -34,6 +41,7 @@ interface Progress {
 }
 
 const CLAIM = "PersistentVolumeClaim";
+const BIND_AT_ONCE = "cdi.kubevirt.io/storage.bind.immediate.requested";
 const RESTART_MILLISECONDS = 1000;
 const lastRestart = new Map<string | undefined, number>();
 
@@ -53,9 +61,11 @@ export const dataVolumes: Simulator<DataVolume> = {
     const wanted = claimSpecOf(volume, store);
     if (typeof wanted === "string")
       return report(volume, store, { phase: "Pending", reason: "ErrClaimNotValid", message: wanted });
-    const delay = source
-      ? await cloneDelay(volume, source, wanted, world)
-      : http && importDelay(volume, http.url, world);
+    const delay =
+      claimDelay(volume, wanted, store) ??
+      (source
+        ? await cloneDelay(volume, source, wanted, world)
+        : http && ((await importerDelay(volume, http, world)) ?? importDelay(volume, http.url, world)));
     if (delay) return report(volume, store, delay);
 
     const annotations = source && cloneAnnotations(volume, source, wanted, world);
@@ -93,12 +103,36 @@ function claimSpecOf(volume: DataVolume, store: Store): ClaimSpec | string {
   if (!asked.resources?.requests?.storage) return "No size is given";
   const profile = store.get<StorageProfile>("StorageProfile", undefined, storageClassName);
   const defaults = profile?.status?.claimPropertySets?.[0];
-  return {
-    storageClassName,
-    resources: asked.resources,
-    accessModes: asked.accessModes ?? defaults?.accessModes ?? ["ReadWriteOnce"],
-    volumeMode: asked.volumeMode ?? defaults?.volumeMode ?? "Block",
-  };
+  const accessModes = asked.accessModes ?? defaults?.accessModes;
+  if (!accessModes) return `No access mode is given, and the StorageProfile "${storageClassName}" has none`;
+  const volumeMode = asked.volumeMode ?? defaults?.volumeMode ?? "Filesystem";
+  return { storageClassName, resources: asked.resources, accessModes, volumeMode };
+}
+
+/** Why the claim cannot be made, or would not be bound. A worker's disk has its VM for a first consumer. */
+function claimDelay(volume: DataVolume, wanted: ClaimSpec, store: Store): Progress | undefined {
+  const { namespace, name, annotations = {} } = volume.metadata;
+  const claim = store.get(CLAIM, namespace, name);
+  if (claim && !ownerOf(claim, "DataVolume"))
+    return { phase: "Pending", reason: "ErrResourceExists", message: `The claim ${name} belongs to no DataVolume` };
+  const { volumeBindingMode } = store.get<StorageClass>("StorageClass", undefined, wanted.storageClassName ?? "") ?? {};
+  const binds = BIND_AT_ONCE in annotations || ownerOf(volume, "KubevirtMachine");
+  if (volumeBindingMode !== "WaitForFirstConsumer" || binds) return undefined;
+  return { phase: "PendingPopulation", reason: volumeBindingMode, message: "Nothing uses the claim" };
+}
+
+/** The importer's pod cannot start without the credentials and the CA bundle that it is given. */
+async function importerDelay(volume: DataVolume, { secretRef, certConfigMap }: HttpSource, world: World) {
+  const held = (message: string): Progress => ({ phase: "ImportScheduled", reason: "PodCannotStart", message });
+  const { namespace } = volume.metadata;
+  const { data } = world.store.get<Secret>("Secret", namespace, secretRef ?? "") ?? {};
+  if (secretRef && !(data?.accessKeyId && data.secretKey))
+    return held(`There is no Secret ${secretRef} with accessKeyId and secretKey`);
+  if (!certConfigMap) return undefined;
+  const path = `${collectionPath("v1", "ConfigMap", namespace)}/${certConfigMap}`;
+  if (await world.store.client.call("GET", path).catch(ignoring(404))) return undefined;
+  world.lookAgain(1000);
+  return held(`There is no ConfigMap ${certConfigMap}`);
 }
 
 /** A failing import never becomes Failed: its pod restarts for ever. */

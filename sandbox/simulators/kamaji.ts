@@ -1,80 +1,142 @@
-import { issue, type Identity } from "../certificates";
+import type { TenantApi } from "../cluster/tenant-apis";
 import { kubeconfigText } from "../kube/kubeconfig";
-import { childOf, secret, type KubeObject } from "../kube/objects";
+import { childOf, secret, type KubeObject, type Metadata } from "../kube/objects";
 import type { Store } from "../kube/store";
-import { identityIn } from "./cert-manager";
+import { type DataStore, ensureStorage, eraseStorage, recordOf, type StorageStatus } from "./kamaji-datastore";
+import { setFrozen } from "./kamaji-freeze";
+import { awaitsMigration } from "./kamaji-migration";
+import type { Deployment } from "./kamaji-pods";
+import { ACCOUNT_KEY, CA, ensureSecret, FRONT_PROXY_CA, identityOf, valuesOf } from "./kamaji-secrets";
 import { addressOf, type Service } from "./load-balancer";
 import type { Simulator, World } from "./loop";
 
 export interface Container {
+  name: string;
+  args?: string[];
   env?: { name: string; value?: string; valueFrom?: { secretKeyRef?: { name: string; key: string } } }[];
-  volumeMounts?: { name: string; mountPath: string }[];
+  volumeMounts?: { name: string; mountPath: string; subPath?: string }[];
+}
+
+interface VolumeSource {
+  optional?: boolean;
+  items?: { key: string; path: string }[];
 }
 
 export interface Volume {
   name: string;
-  secret?: { secretName: string; optional?: boolean };
+  secret?: VolumeSource & { secretName: string };
+  configMap?: VolumeSource & { name: string };
 }
+
+/** No scheduler reads these, but the API server judges them in the Deployment. */
+export interface Scheduling {
+  nodeSelector?: object;
+  tolerations?: object[];
+  topologySpreadConstraints?: object[];
+}
+
+export interface PodSpec extends Scheduling {
+  containers: Container[];
+  volumes: Volume[];
+}
+
+export type PodMetadata = Pick<Metadata, "labels" | "annotations">;
 
 export interface TenantControlPlane extends KubeObject {
   spec: {
     dataStore: string;
     dataStoreSchema?: string;
+    dataStoreUsername?: string;
     kubernetes: { version: string; kubelet: object };
-    networkProfile: { serviceCidr?: string };
+    networkProfile: { serviceCidr?: string; certSANs?: string[]; loadBalancerSourceRanges?: string[] };
     controlPlane: {
-      deployment: { replicas: number; additionalContainers?: Container[]; additionalVolumes?: Volume[] };
+      deployment: Scheduling & {
+        replicas: number;
+        podAdditionalMetadata?: PodMetadata;
+        additionalContainers?: Container[];
+        additionalVolumes?: Volume[];
+        additionalVolumeMounts?: { apiServer?: Container["volumeMounts"] };
+        extraArgs?: { apiServer?: string[] };
+        resources?: { apiServer?: object };
+      };
       service: { serviceType: string; additionalPorts?: object[] };
     };
   };
   status?: KubeObject["status"] & {
     controlPlaneEndpoint?: string;
+    storage?: StorageStatus;
     kubernetesResources?: { version?: { version?: string; status?: string } };
   };
 }
 
 const FINALIZER = "finalizer.kamaji.clastix.io";
-const SECRET_FINALIZER = `${FINALIZER}/datastore-secret`;
+const PAUSED = "kamaji.clastix.io/paused";
 const KUBECONFIG_KEYS = ["admin.conf", "admin.svc", "super-admin.conf", "super-admin.svc"];
 export const API_PORT = 6443;
 
-/** Makes a tenant's Service, Secrets and API server, in Kamaji's order. */
+/** Kamaji, and the pods of the Deployment that it writes, which go on when Kamaji stands still. */
 export const tenantControlPlanes: Simulator<TenantControlPlane> = {
   kind: "TenantControlPlane",
   finalizes: true,
   async reconcile(observed, world) {
-    const { store, faults, tenants } = world;
-    const dataStore = store.get<KubeObject<unknown, { ready?: boolean }>>(
-      "DataStore",
-      undefined,
-      observed.spec.dataStore,
-    );
-    if (!dataStore?.status?.ready) return;
-    if (observed.metadata.deletionTimestamp) return finalize(observed, world);
+    const { store, tenants } = world;
+    const { namespace, name, uid, annotations, deletionTimestamp } = observed.metadata;
+    const dataStore = store.get<DataStore>("DataStore", undefined, observed.spec.dataStore);
+    const acts = annotations?.[PAUSED] === undefined && dataStore?.status?.ready;
+    if (deletionTimestamp) return acts ? finalize(observed, dataStore, world) : undefined;
 
-    const plane = await store.setFinalizer(observed, FINALIZER, true);
-    const { name } = plane.metadata;
-    const address = addressOf(await ensureService(plane, store));
-    if (!address) return;
-    const tenant = await tenants.open(plane.metadata, await ensureCa(plane, store));
-    const kubeconfig = kubeconfigText(name, tenant.connection);
-    const kubeconfigs = Object.fromEntries(KUBECONFIG_KEYS.map((key) => [key, kubeconfig]));
-    await store.ensure(secret(childOf(plane, `${name}-admin-kubeconfig`), kubeconfigs));
-    await ensureDataStoreConfig(plane, store);
+    const migrating = acts && (await awaitsMigration(observed, store));
+    const plane = acts && !migrating ? await provision(observed, dataStore, world) : observed;
+    const tenant = tenants.find(namespace, name);
+    if (!tenant || tenant.owner.uid !== uid) return;
+    const rolledOut = await runPods(plane, tenant, world);
+    if (!acts) return;
 
-    const stalled = faults.hit("control-plane-stalls", plane) || !podCanStart(plane, store);
-    if (!stalled) await tenants.serve(tenant, plane.spec.networkProfile.serviceCidr ?? "10.96.0.0/16");
-    tenant.front.routeTo(faults.hit("tenant-api-down", plane) ? undefined : tenant.server?.port);
-
-    const running = plane.status?.kubernetesResources?.version?.version;
-    const wanted = plane.spec.kubernetes.version;
-    const version =
-      stalled && running !== wanted
-        ? { status: running ? "Upgrading" : "Provisioning" }
-        : { status: "Ready", version: wanted };
-    await store.setStatus(plane, { controlPlaneEndpoint: `${address}:${API_PORT}`, kubernetesResources: { version } });
+    const version = migrating ? { status: "Migrating" } : versionOf(plane, tenant, rolledOut);
+    await store.setStatus(plane, { kubernetesResources: { version } });
+    if (tenant.server && (migrating || version.status === "Ready")) await setFrozen(tenant.server.admin, !!migrating);
   },
 };
+
+/** Makes a tenant's Service, Secrets, place in the DataStore and Deployment, in Kamaji's order. */
+async function provision(observed: TenantControlPlane, dataStore: DataStore, { store, tenants }: World) {
+  const held = await store.setFinalizer(observed, FINALIZER, true);
+  const { name } = held.metadata;
+  const address = addressOf(await ensureService(held, store));
+  if (!address) return held;
+  const ca = await ensureSecret(held, store, CA);
+  const frontProxyCa = await ensureSecret(held, store, FRONT_PROXY_CA);
+  const accountKey = await ensureSecret(held, store, ACCOUNT_KEY);
+  const tenant = await tenants.open(held.metadata, identityOf(valuesOf(ca), "ca"));
+  const kubeconfig = kubeconfigText(name, tenant.connection);
+  const kubeconfigs = Object.fromEntries(KUBECONFIG_KEYS.map((key) => [key, kubeconfig]));
+  await store.ensure(secret(childOf(held, `${name}-admin-kubeconfig`), kubeconfigs));
+  const plane = await store.setStatus(held, {
+    controlPlaneEndpoint: `${address}:${API_PORT}`,
+    certificates: { ca: recordOf(ca), frontProxyCA: recordOf(frontProxyCa), sa: recordOf(accountKey) },
+    storage: await ensureStorage(held, dataStore, store),
+  });
+  await tenant.pods.deploy(plane, store);
+  return plane;
+}
+
+/** Resolves to whether all pods are from the Deployment's present template. */
+async function runPods(plane: TenantControlPlane, tenant: TenantApi, { store, faults, tenants }: World) {
+  const deployment = store.get<Deployment>("Deployment", plane.metadata.namespace, plane.metadata.name);
+  tenant.pods.follow(deployment, store, faults.hit("control-plane-stalls", plane), plane.spec.networkProfile.certSANs);
+  await tenants.serve(tenant, tenant.pods.running?.apiServer);
+  tenant.front.routeTo(faults.hit("tenant-api-down", plane) ? undefined : tenant.server?.port);
+  return deployment !== undefined && tenant.pods.report(deployment, store);
+}
+
+function versionOf({ spec, status }: TenantControlPlane, { pods }: TenantApi, rolledOut: boolean) {
+  const wanted = spec.kubernetes.version;
+  if (spec.controlPlane.deployment.replicas === 0) return { status: "Sleeping", version: wanted };
+  if (!pods.running) return { status: "NotReady" };
+  if (rolledOut) return { status: "Ready", version: wanted };
+  const running = status?.kubernetesResources?.version?.version;
+  return { status: !running ? "Provisioning" : running === wanted ? "Unknown" : "Upgrading" };
+}
 
 /** Stops the API servers whose TenantControlPlane is gone, whoever removed its finalizer. */
 export function closeOrphanedApis({ store, tenants, lookAgain }: World): void {
@@ -86,11 +148,19 @@ export function closeOrphanedApis({ store, tenants, lookAgain }: World): void {
   }
 }
 
-async function finalize(plane: TenantControlPlane, { store, faults }: World): Promise<void> {
-  if (faults.hit("kamaji-deletion-stuck", plane)) return;
-  const config = store.get("Secret", plane.metadata.namespace, `${plane.metadata.name}-datastore-config`);
-  if (config) await store.setFinalizer(config, SECRET_FINALIZER, false);
-  await store.setFinalizer(plane, FINALIZER, false);
+/** Erases the tenant from the DataStore that its spec names, which during a migration is not where its data is. */
+async function finalize(plane: TenantControlPlane, dataStore: DataStore, world: World): Promise<void> {
+  const { store, faults, tenants, lookAgain } = world;
+  const { namespace, name, finalizers } = plane.metadata;
+  if (!finalizers?.includes(FINALIZER) || faults.hit("kamaji-deletion-stuck", plane)) return;
+  const config = store.get("Secret", namespace, `${name}-datastore-config`);
+  if (!config && plane.status?.storage) throw new Error(`Secret ${name}-datastore-config is gone.`);
+  const tenant = tenants.find(namespace, name);
+  if (tenant) await tenants.close(tenant);
+  lookAgain(0);
+  if (config) await eraseStorage(config, dataStore, store);
+  await store.setFinalizer(store.get("TenantControlPlane", namespace, name) ?? plane, FINALIZER, false);
+  if (config) await store.patch(config, { metadata: { finalizers: null } });
 }
 
 async function ensureService(plane: TenantControlPlane, store: Store): Promise<Service> {
@@ -106,38 +176,12 @@ async function ensureService(plane: TenantControlPlane, store: Store): Promise<S
     { name: "konnectivity-server", port: 8132 },
     ...additionalPorts,
   ];
-  const spec = { type, ports, selector: { "kamaji.clastix.io/name": name } };
+  const { loadBalancerSourceRanges } = plane.spec.networkProfile;
+  const spec = { type, ports, loadBalancerSourceRanges, selector: { "kamaji.clastix.io/name": name } };
   return store.ensure<Service>({
     apiVersion: "v1",
     kind: "Service",
     metadata: { ...childOf(plane, name), annotations },
     spec,
   });
-}
-
-async function ensureCa(plane: TenantControlPlane, store: Store): Promise<Identity> {
-  const metadata = childOf(plane, `${plane.metadata.name}-ca`);
-  const existing = identityIn(store.get("Secret", metadata.namespace, metadata.name));
-  const ca = existing ?? (await issue({ commonName: "kubernetes", isCA: true }));
-  const values = { "ca.crt": ca.cert, "ca.key": ca.key, "tls.crt": ca.cert, "tls.key": ca.key };
-  await store.ensure({ ...secret(metadata, values), type: undefined });
-  return ca;
-}
-
-async function ensureDataStoreConfig(plane: TenantControlPlane, store: Store): Promise<void> {
-  const { namespace, name } = plane.metadata;
-  const metadata = { ...childOf(plane, `${name}-datastore-config`), finalizers: [SECRET_FINALIZER] };
-  if (store.get("Secret", namespace, metadata.name)) return;
-  const schema = plane.spec.dataStoreSchema ?? `${namespace}_${name}`.replaceAll("-", "_");
-  await store.ensure(secret(metadata, { DB_SCHEMA: schema }));
-}
-
-/** A pod waits for every Secret that it mounts or reads a variable from. */
-function podCanStart({ metadata, spec }: TenantControlPlane, store: Store): boolean {
-  const { additionalContainers = [], additionalVolumes = [] } = spec.controlPlane.deployment;
-  const needed = [
-    ...additionalVolumes.map((volume) => (volume.secret?.optional ? undefined : volume.secret?.secretName)),
-    ...additionalContainers.flatMap(({ env = [] }) => env.map((entry) => entry.valueFrom?.secretKeyRef?.name)),
-  ];
-  return needed.every((name) => name === undefined || store.get("Secret", metadata.namespace, name));
 }

@@ -18,6 +18,8 @@ export interface World {
 /** Brings each object of one kind a step closer to what its real controller would make of it. */
 export interface Simulator<T extends KubeObject = KubeObject> {
   readonly kind: string;
+  /** The other custom kinds that it reads or writes. Only kinds that some simulator names are watched. */
+  readonly reads?: readonly string[];
   /** Whether it also sees objects that are being deleted. */
   readonly finalizes?: boolean;
   reconcile(object: T, world: World): Promise<void>;

@@ -1,7 +1,7 @@
 import { ignoring, type Client } from "../kube/client";
 import { condition, fromBase64, type KubeObject, type Secret } from "../kube/objects";
 import type { Cluster } from "./adoption";
-import { apiRefusal, parseMachineConfig, signerRefusal } from "./join";
+import { apiRefusal, type MachineConfig, parseMachineConfig, signerRefusal } from "./join";
 import type { TenantControlPlane } from "./kamaji";
 import type { Simulator } from "./loop";
 import { machineOf, type InfrastructureMachine } from "./machine-providers";
@@ -52,14 +52,15 @@ export function workers(kind: string): Simulator<InfrastructureMachine> {
         const bootstrap = store.get<Secret>("Secret", namespace, machine.spec.bootstrap?.dataSecretName ?? "");
         const config = parseMachineConfig(fromBase64(bootstrap?.data?.value));
         const refusal =
-          signerRefusal(config, plane, store) ?? (await apiRefusal(config, tenant.connection.server, tenant.ca.cert));
+          signerRefusal(config, tenant.pods.running?.signer, store.get("Service", namespace, planeName)) ??
+          (await apiRefusal(config, tenant.connection.server, tenant.connection.ca));
         if (refusal) {
           const delay = Math.min(++progress.attempts * RETRY_MILLISECONDS, LONGEST_RETRY_MILLISECONDS);
           progress.nextAttempt = Date.now() + delay;
           lookAgain(delay);
           return report(refusal);
         }
-        const node = nodeOf(name, vm.spec?.providerID, config.machine?.kubelet?.image);
+        const node = nodeOf(name, vm.spec?.providerID, config);
         await admin.create(node).catch(ignoring(409));
         progress.node = node;
       }
@@ -78,14 +79,14 @@ export function workers(kind: string): Simulator<InfrastructureMachine> {
 function nodeOf(
   name: string,
   providerID: string | undefined,
-  kubeletImage = "",
+  { machine }: MachineConfig,
 ): KubeObject<object, { nodeInfo: object }> {
-  const kubeletVersion = /:(v[\d.]+)[^/]*$/.exec(kubeletImage)?.[1];
+  const kubeletVersion = /:(v[\d.]+)[^/]*$/.exec(machine?.kubelet?.image ?? "")?.[1];
   return {
     apiVersion: "v1",
     kind: "Node",
-    metadata: { name, labels: { "kubernetes.io/hostname": name, "kubernetes.io/os": "linux" } },
-    spec: { providerID },
+    metadata: { name, labels: { "kubernetes.io/hostname": name, "kubernetes.io/os": "linux", ...machine?.nodeLabels } },
+    spec: { providerID, taints: machine?.kubelet?.extraConfig?.registerWithTaints },
     status: { nodeInfo: { kubeletVersion, operatingSystem: "linux", osImage: "Talos (simulated)" } },
   };
 }

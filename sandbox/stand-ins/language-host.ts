@@ -1,11 +1,15 @@
-// Stands in for pulumi-language-nodejs: it starts the SDK's own runners for programs and policy packs.
-import { spawn, type ChildProcess, type StdioOptions } from "node:child_process";
+// Stands in for pulumi-language-nodejs: it starts the SDK's own runners for programs, policy packs and plugins.
+import { spawn, type ChildProcess, type SpawnOptions } from "node:child_process";
+import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { join } from "node:path";
 import * as grpc from "@grpc/grpc-js";
 import { LanguageRuntimeService } from "@pulumi/pulumi/proto/language_grpc_pb";
 import {
   GetRequiredPackagesResponse,
   RunPluginResponse,
   RunResponse,
+  type InstallDependenciesRequest,
+  type InstallDependenciesResponse,
   type ProgramInfo,
   type RunPluginRequest,
   type RunRequest,
@@ -20,15 +24,15 @@ const engineAddress = process.argv.slice(2).findLast((argument) => /:\d+$/.test(
 const children = new Set<ChildProcess>();
 
 /** Starts a runner from the program's own copy of the SDK, which holds the state that the program will read. */
-function startRunner(runner: string, info: ProgramInfo, args: string[], env: NodeJS.ProcessEnv, stdio: StdioOptions) {
+function startRunner(runner: string, info: ProgramInfo, args: string[], { env, ...options }: SpawnOptions) {
   const cwd = info.getProgramDirectory();
-  const script = require.resolve(`@pulumi/pulumi/cmd/${runner}`, { paths: [cwd] });
-  const child = spawn(process.execPath, [script, ...args], { cwd, env: { ...process.env, ...env }, stdio });
+  const script = require.resolve(`@pulumi/pulumi/cmd/${runner}`, { paths: [realpathSync(cwd)] });
+  const child = spawn(process.execPath, [script, ...args], { cwd, env: { ...process.env, ...env }, ...options });
   children.add(child);
   return child.once("exit", () => children.delete(child));
 }
 
-function infoOf(request: RunRequest | RunPluginRequest): ProgramInfo {
+function infoOf(request: RunRequest | RunPluginRequest | InstallDependenciesRequest): ProgramInfo {
   const info = request.getInfo();
   if (!info) throw new Error("The engine did not say where the program is.");
   return info;
@@ -56,7 +60,10 @@ function run(call: grpc.ServerUnaryCall<RunRequest, RunResponse>, reply: grpc.se
     PULUMI_NODEJS_TYPESCRIPT: String(options.typescript !== false),
     ...(typeof options.tsconfig === "string" && { PULUMI_NODEJS_TSCONFIG_PATH: options.tsconfig }),
   };
-  const child = startRunner("run", info, [...args, info.getEntryPoint(), ...request.getArgsList()], env, "inherit");
+  const child = startRunner("run", info, [...args, info.getEntryPoint(), ...request.getArgsList()], {
+    env,
+    stdio: "inherit",
+  });
   call.once("cancelled", () => child.kill());
   child.once("exit", (code, signal) => {
     const response = new RunResponse();
@@ -68,23 +75,28 @@ function run(call: grpc.ServerUnaryCall<RunRequest, RunResponse>, reply: grpc.se
 
 function runPlugin(call: grpc.ServerWritableStream<RunPluginRequest, RunPluginResponse>): void {
   const { request } = call;
-  if (request.getKind() !== "analyzer") {
-    call.emit("error", { code: grpc.status.UNIMPLEMENTED, details: "The stand-in runs no plugin but policy packs." });
-    return;
-  }
   const info = infoOf(request);
   const env = Object.fromEntries(request.getEnvList().map((entry) => entry.split(/=(.*)/s, 2) as [string, string]));
-  const child = startRunner(
-    "run-policy-pack",
-    info,
-    [...request.getArgsList(), info.getProgramDirectory()],
-    env,
-    "pipe",
-  );
+  const [folder, args] = [info.getProgramDirectory(), request.getArgsList()];
+  const child =
+    request.getKind() === "analyzer"
+      ? startRunner("run-policy-pack", info, [...args, folder], { env })
+      : startRunner("run-plugin", info, [folder, ...args], { env, cwd: request.getPwd() || undefined });
   child.stdout?.on("data", (chunk: Buffer) => call.write(new RunPluginResponse().setStdout(chunk)));
   child.stderr?.on("data", (chunk: Buffer) => call.write(new RunPluginResponse().setStderr(chunk)));
   call.once("cancelled", () => child.kill());
   child.once("close", (code) => call.end(new RunPluginResponse().setExitcode(code ?? 1)));
+}
+
+/** It installs nothing, so it serves only a folder that has no dependencies of its own. */
+function installDependencies(
+  call: grpc.ServerWritableStream<InstallDependenciesRequest, InstallDependenciesResponse>,
+): void {
+  const manifest = join(infoOf(call.request).getProgramDirectory(), "package.json");
+  const fields = existsSync(manifest) && Object.keys(JSON.parse(readFileSync(manifest, "utf8")) as object);
+  if (fields && !fields.some((field) => /dependencies$/i.test(field))) call.end();
+  else
+    call.emit("error", { code: grpc.status.UNIMPLEMENTED, details: "The stand-in installs nothing: run npm install." });
 }
 
 const answer =
@@ -96,6 +108,7 @@ const server = new grpc.Server({ "grpc.max_receive_message_length": -1 });
 server.addService(LanguageRuntimeService, {
   getPluginInfo: answer(new PluginInfo()),
   getRequiredPackages: answer(new GetRequiredPackagesResponse()),
+  installDependencies,
   run,
   runPlugin,
 });

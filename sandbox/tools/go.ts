@@ -15,6 +15,13 @@ const BUILDS = {
     minutes: 6,
   },
   "pulumi-resource-kubernetes": { module: "kubernetes-provider", target: ".", linker: "-s -w", minutes: 12 },
+  // It does not compile against the CLI's version of Pulumi. Every other version is the CLI's, to share compiled packages.
+  "pulumi-language-yaml": {
+    module: "pulumi-yaml",
+    target: "github.com/pulumi/pulumi-yaml/cmd/pulumi-language-yaml",
+    linker: "-s -w",
+    minutes: 2,
+  },
   "cluster-api-manager": { module: "cluster-api", target: "sigs.k8s.io/cluster-api", linker: "-s -w", minutes: 4 },
 };
 

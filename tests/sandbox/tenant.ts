@@ -1,8 +1,10 @@
 // A minimal tenant, written without the components, so that the sandbox is tested apart from them.
 import { execFile } from "node:child_process";
 import { dump } from "js-yaml";
+import { deepMerge } from "../../components/base/values/data";
 import type { Sandbox } from "../../sandbox";
 import { waitFor } from "../../sandbox/wait";
+import { only, poolFleet, render } from "../support/fleets";
 
 export const NAMESPACE = "lab";
 export const BOOTSTRAP_TOKEN = "abcdef.0123456789abcdef";
@@ -49,22 +51,29 @@ const reference = ({ apiVersion, kind, metadata }: ReturnType<typeof object>) =>
 
 export const disk = (source: object) => ({ source, storage: { resources: { requests: { storage: "6Gi" } } } });
 
-export function controlPlane(name: string, version = "v1alpha1"): object[] {
+export function controlPlane(name: string, version = "v1alpha1", kubernetes = "v1.34.9"): object[] {
   const metadata = { labels: { tenant: name } };
   const infrastructure = object(INFRASTRUCTURE, "KubevirtCluster", name);
   const signer = {
     name: "signer",
+    image: "signer",
     env: [{ name: "TALOS_TOKEN", value: TALOS_TOKEN }],
-    volumeMounts: [{ name: "talos-ca", mountPath: "/etc/talos-ca" }],
+    volumeMounts: ["talos-ca", "talos-server-crt"].map((name) => ({ name, mountPath: `/etc/${name}` })),
   };
   const plane = object(`controlplane.cluster.x-k8s.io/${version}`, "KamajiControlPlane", name, {
     spec: {
-      version: "v1.34.9",
+      version: kubernetes,
       dataStoreName: version === "v1alpha1" ? "tenant-root" : "default",
-      network: { serviceType: "ClusterIP" },
+      network: {
+        serviceType: "ClusterIP",
+        additionalServicePorts: [{ name: "trustd", port: 50001, targetPort: 50001 }],
+      },
       deployment: {
         extraContainers: [signer],
-        extraVolumes: [{ name: "talos-ca", secret: { secretName: `${name}-talos-ca` } }],
+        extraVolumes: signer.volumeMounts.map((it) => ({
+          name: it.name,
+          secret: { secretName: `${name}-${it.name}` },
+        })),
       },
     },
   });
@@ -90,6 +99,15 @@ export function controlPlane(name: string, version = "v1alpha1"): object[] {
         issuerRef: { name },
       },
     }),
+    object("cert-manager.io/v1", "Issuer", `${name}-ca`, { spec: { ca: { secretName: `${name}-talos-ca` } } }),
+    object("cert-manager.io/v1", "Certificate", `${name}-signer`, {
+      spec: {
+        secretName: `${name}-talos-server-crt`,
+        dnsNames: [name],
+        privateKey: { algorithm: "Ed25519" },
+        issuerRef: { name: `${name}-ca` },
+      },
+    }),
     object("v1", "ConfigMap", name, { data: { "token.yaml": dump(token) } }),
     object("addons.cluster.x-k8s.io/v1beta1", "ClusterResourceSet", name, {
       spec: { clusterSelector: { matchLabels: metadata.labels }, resources: [{ kind: "ConfigMap", name }] },
@@ -103,28 +121,54 @@ export function controlPlane(name: string, version = "v1alpha1"): object[] {
   ];
 }
 
-/** A pool of one worker. A new `revision` makes new templates, and so a roll. */
-export async function pool(sandbox: Sandbox, cluster: string, name: string, token: string, revision = 1) {
+/** A pool of one worker. A new `revision` makes new templates, and so a roll. `more` is merged into its machine config. */
+export async function pool(
+  sandbox: Sandbox,
+  cluster: string,
+  name: string,
+  token: string,
+  revision = 1,
+  version = "v1.34.9",
+  more = {},
+) {
   const crt = (secret: string) => until(sandbox, `secret/${cluster}-${secret}`, ".data.tls\\.crt", /./);
+  const ip = await until(sandbox, `service/${cluster}`, ".spec.clusterIP", /./);
+  const mirror = {
+    apiVersion: "v1alpha1",
+    kind: "RegistryMirrorConfig",
+    name: "docker.io",
+    endpoints: [{ url: "https://mirror.example.test" }],
+  };
   const config = {
-    machine: { token: TALOS_TOKEN, ca: { crt: await crt("talos-ca") }, kubelet: { image: "kubelet:v1.34.9" } },
-    cluster: { token, ca: { crt: await crt("ca") } },
+    version: "v1alpha1",
+    machine: {
+      type: "worker",
+      token: TALOS_TOKEN,
+      ca: { crt: await crt("talos-ca") },
+      kubelet: { image: `kubelet:${version}` },
+      install: { image: "installer:v1.13.6" },
+      network: { extraHostEntries: [{ ip, aliases: [cluster] }] },
+    },
+    cluster: { token, ca: { crt: await crt("ca") }, controlPlane: { endpoint: `https://${cluster}:6443` } },
   };
   const bootstrap = object("bootstrap.cluster.x-k8s.io/v1alpha3", "TalosConfigTemplate", `${name}-${revision}`, {
-    spec: { template: { spec: { generateType: "none", data: `kind: RegistryMirrorConfig\n---\n${dump(config)}` } } },
+    spec: {
+      template: { spec: { generateType: "none", data: `${dump(mirror)}---\n${dump(deepMerge(config, more))}` } },
+    },
   });
   const vm = {
     dataVolumeTemplates: [
       { metadata: { name: "disk" }, spec: disk({ http: { url: "https://images.example.org/talos" } }) },
     ],
-    template: {},
+    instancetype: { name: "u1.medium" },
+    template: { spec: { domain: { devices: {} }, volumes: [{ name: "disk", dataVolume: { name: "disk" } }] } },
   };
   const machine = object(INFRASTRUCTURE, "KubevirtMachineTemplate", `${name}-${revision}`, {
     spec: { template: { spec: { virtualMachineTemplate: { spec: vm } } } },
   });
   const spec = {
     clusterName: cluster,
-    version: "v1.34.9",
+    version,
     bootstrap: { configRef: reference(bootstrap) },
     infrastructureRef: reference(machine),
   };
@@ -133,3 +177,7 @@ export async function pool(sandbox: Sandbox, cluster: string, name: string, toke
   });
   return [bootstrap, machine, deployment];
 }
+
+/** The VM that the components render for a pool. */
+export const vmOf = (pool = {}, platform = {}) =>
+  only(render(poolFleet(pool, { platform })), "KubevirtMachineTemplate").spec.template.spec.virtualMachineTemplate.spec;
