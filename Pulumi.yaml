@@ -4,5 +4,5 @@ runtime:
   name: nodejs
   options:
     typescript: false
-main: dist/stacks/main.js
+main: stacks/index.js
 stackConfigDir: stacks

@@ -1,13 +1,12 @@
 /** The Pulumi program: one stack deploys one fleet, or one shard of it, to one management cluster. */
+// This must come before anything that loads the SDK.
+import "./lean";
 import { relative, resolve } from "node:path";
-import * as k8s from "@pulumi/kubernetes";
+import { Provider } from "@pulumi/kubernetes/provider";
 import * as pulumi from "@pulumi/pulumi";
-import { InvalidInput } from "../components/runtime/arguments";
-import { deployFleet, requireSlice } from "../components/resources/fleet";
 import { parseStackName } from "../components/model/shards/assignment";
-import { skipStackTraces } from "./stack-traces";
-
-skipStackTraces();
+import { deployFleet, requireSlice } from "../components/resources/fleet";
+import { InvalidInput } from "../components/runtime/arguments";
 
 const config = new pulumi.Config();
 const stack = pulumi.getStack();
@@ -26,7 +25,7 @@ if (!context) {
   throw new InvalidInput(`Stack ${stack}`, [{ severity: "error", rule: "required", path: "context", message }]);
 }
 
-const provider = new k8s.Provider("management", {
+const provider = new Provider("management", {
   context,
   kubeconfig: config.get("kubeconfig"),
   // New credentials or a new endpoint then replace nothing.

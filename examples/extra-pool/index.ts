@@ -9,6 +9,8 @@ import { WorkerPool } from "pulumi-talos-fleet";
 const provider = new k8s.Provider("management", {
   context: new pulumi.Config().require("context"),
   clusterIdentifier: "management",
+  // A run that was killed may have created objects which state does not hold.
+  upsertExistingObjects: true,
 });
 
 const pool = new WorkerPool(
@@ -19,6 +21,7 @@ const pool = new WorkerPool(
     cluster: { name: "shop", namespace: "tenant-shop", version: "v1.35" },
     minReplicas: 1,
     maxReplicas: 4,
+    maxUnavailable: 0,
     instanceType: "u1.xlarge",
     diskSize: "60Gi",
     gpus: [{ name: "nvidia.com/AD102GL_L40S" }],

@@ -10,11 +10,11 @@ const provider = new k8s.Provider("management", {
   kubeconfig: config.requireSecret("kubeconfig"),
   clusterIdentifier: "management",
   enableSecretMutable: true,
+  // A run that was killed may have created objects which state does not hold.
+  upsertExistingObjects: true,
 });
 
-// What decides a name is plain text. `dependsOn` does the waiting.
-const namespaceName = "team-data";
-const namespace = new k8s.core.v1.Namespace("team", { metadata: { name: namespaceName } }, { provider });
+const namespace = new k8s.core.v1.Namespace("team", { metadata: { name: "team-data" } }, { provider });
 
 // The team's own DNS cache. Its address is unknown until the Service exists.
 const resolver = new k8s.core.v1.Service(
@@ -38,14 +38,24 @@ const tenant = new TenantCluster(
   "warehouse",
   {
     name: "warehouse",
-    namespace: namespaceName,
+    namespace: namespace.metadata.name,
     platform: { dataStore: "tenant-root" },
-    nodeGroups: { main: { minReplicas: 2 } },
+    nodeGroups: { main: { minReplicas: 2, maxUnavailable: 0 } },
+    addons: {
+      custom: {
+        probe: {
+          repository: "oci://registry.example.org/charts",
+          version: "1.4.0",
+          // The secret stays secret in state.
+          values: { dns: resolver.spec.clusterIP, apiKey: config.requireSecret("probeKey") },
+        },
+      },
+    },
     // Secrets and run-time inputs may be Outputs. The first value of each is kept, and the rest are made or read.
     seed: { clusterSecret: config.requireSecret("clusterSecret") },
     join: { resolver: resolver.spec.clusterIP },
   },
-  { provider, dependsOn: namespace, transforms: [addCostCentre] },
+  { provider, transforms: [addCostCentre] },
 );
 
 export const endpoint = tenant.endpoint;

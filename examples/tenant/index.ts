@@ -9,11 +9,14 @@ const provider = new k8s.Provider("management", {
   clusterIdentifier: "management",
   // Rotating a token would otherwise replace a protected Secret.
   enableSecretMutable: true,
+  // A run that was killed may have created objects which state does not hold.
+  upsertExistingObjects: true,
 });
 
 const platform: PlatformArgs = {
   dataStore: "tenant-root",
-  host: "lab.example.org",
+  // Under its root host, Cozystack admits only the host of the tenant's namespace.
+  host: "shop.example.org",
   ingressClass: "tenant-root",
   createNamespaces: true,
 };
@@ -31,8 +34,8 @@ const tenant = new TenantCluster(
     catalog,
     addons: { certManager: { enabled: true }, ingressNginx: { enabled: true, hosts: ["shop.example.net"] } },
     nodeGroups: {
-      web: { minReplicas: 2, maxReplicas: 5, instanceType: "u1.large", roles: ["ingress-nginx"] },
-      batch: { maxReplicas: 3, resources: { cpu: 4, memory: "16Gi" }, diskSize: "40Gi" },
+      web: { minReplicas: 2, maxReplicas: 5, maxUnavailable: 0, instanceType: "u1.large", roles: ["ingress-nginx"] },
+      batch: { maxReplicas: 3, maxUnavailable: 0, resources: { cpu: 4, memory: "16Gi" }, diskSize: "40Gi" },
     },
   },
   { provider },

@@ -2,17 +2,8 @@
 tenants:
   - name: ledger
     namespace: tenant-ledger
+    class: data
     version: v1.34
-    platform: { dataStore: tenant-ledger }
-    storageClass: replicated-nvme
-    addons:
-      velero: { enabled: true }
-      monitoringAgents: { enabled: true }
+    platform: { dataStore: tenant-ledger, host: ledger.example.org }
     nodeGroups:
-      main:
-        minReplicas: 3
-        maxReplicas: 6
-        resources: { cpu: 6, memory: 48Gi }
-        podCpuRequest: 3
-        diskSize: 80Gi
-        maxSurge: 1
+      main: { resources: { cpu: 6, memory: 48Gi }, podCpuRequest: 3 }

@@ -2,7 +2,8 @@
 platform:
   profile: cozystack
   dataStore: tenant-root
-  host: k8s.example.org
+  defaultClass: base
+  # Each tenant sets its own `host`: under the root host, Cozystack admits only the host of the tenant's namespace.
   ingressClass: tenant-root
   monitoringNamespace: tenant-root
   storageClasses: [replicated, replicated-nvme]

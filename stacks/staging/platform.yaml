@@ -2,7 +2,7 @@
 platform:
   profile: cozystack
   dataStore: tenant-root
-  host: staging.example.org
+  # Each tenant sets its own `host`: under the root host, Cozystack admits only the host of the tenant's namespace.
   ingressClass: tenant-root
   monitoringNamespace: tenant-root
   storageClasses: [replicated]

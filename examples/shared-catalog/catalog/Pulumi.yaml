@@ -5,3 +5,7 @@ runtime:
   options:
     typescript: false
 main: ../../../dist/examples/shared-catalog/catalog/index.js
+config:
+  # A run that was killed may have created objects which state does not hold.
+  kubernetes:upsertExistingObjects:
+    value: true

@@ -16,7 +16,7 @@ const tenants = Object.entries(talosVersions).map(
       catalog: goldens,
       talos: { version },
       // `builtin` insists on a clone: a version that the catalog lacks is refused in preview.
-      nodeGroups: { main: { minReplicas: 2, osImage: { builtin: {} } } },
+      nodeGroups: { main: { minReplicas: 2, maxUnavailable: 0, osImage: { builtin: {} } } },
     }),
 );
 
