@@ -1,4 +1,5 @@
 # Applies a merge to each stack of FLEET_ENVIRONMENTS in turn, and refuses any plan but the one on the pull request.
+# If the fleet has rings or windows, the changes to running tenants are left to the workflow Rollout.
 name: Apply
 
 on:
@@ -17,10 +18,11 @@ on:
 permissions:
   contents: read
 
-# An update that is cancelled may leave its stack locked.
+# An update that is cancelled may leave its stack locked. Without `queue`, a newer run cancels the one that waits.
 concurrency:
   group: apply
   cancel-in-progress: false
+  queue: max
 
 defaults:
   run:
@@ -66,4 +68,4 @@ jobs:
           flags=(--fail-on "roll,delete,shrink,secret")
           if [ -n "$PLAN" ]; then flags=(--plan "$PLAN"); fi
           if [ -n "$MAX_REPLACED" ]; then flags+=(--max-replaced "$MAX_REPLACED"); fi
-          npm run -s fleet -- up --stack "$STACK" --yes "${flags[@]}"
+          npm run -s fleet -- up --stack "$STACK" --yes --defer "${flags[@]}"

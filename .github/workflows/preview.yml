@@ -1,4 +1,5 @@
 # Validates every pull request. One from this repository also gets a plan of each environment, in one comment.
+# Any other gets a diff of each environment's files, in the run's summary.
 # The repository variable FLEET_ENVIRONMENTS lists the stacks, such as ["staging", "production"].
 name: Preview
 
@@ -33,7 +34,38 @@ jobs:
         run: |
           status=0
           for fleet in stacks/*/; do
-            npm run -s fleet -- validate "$fleet" || status=$?
+            npm run -s fleet -- validate --strict "$fleet" || status=$?
+          done
+          exit "$status"
+
+  # For a pull request that gets no plan. A fork's token cannot comment, so the reports go to the run's summary.
+  diff:
+    if: >-
+      !(github.event.pull_request.head.repo.full_name == github.repository
+      && github.actor != 'dependabot[bot]'
+      && vars.FLEET_ENVIRONMENTS != '')
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    steps:
+      # What is checked out is the pull request merged into its base, which is that commit's first parent.
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+          fetch-depth: 2
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+          cache: npm
+      - run: npm ci
+      - name: Compare the files
+        run: |
+          side() { if git cat-file -e "$1" 2>/dev/null; then echo "$1"; else echo /dev/null; fi; }
+          fleets() { git ls-tree -dz --name-only "$1" stacks/; }
+          mapfile -td '' all < <({ fleets HEAD^; fleets HEAD; } | sort -zu)
+          status=0
+          for fleet in "${all[@]}"; do
+            npm run -s fleet -- diff "$(side "HEAD^:$fleet")" "$(side "HEAD:$fleet")" --markdown |
+              tee -a "$GITHUB_STEP_SUMMARY" || status=$?
           done
           exit "$status"
 
@@ -142,7 +174,8 @@ jobs:
           overwrite: true
 
   # It needs no secret, and fails if any stack of its environment is refused or has no plan.
-  plan:
+  join:
+    name: plan (${{ matrix.stack }})
     needs: [spread, preview]
     if: ${{ !cancelled() && needs.spread.result != 'skipped' }}
     strategy:
@@ -183,9 +216,31 @@ jobs:
           path: ${{ runner.temp }}/plan
           overwrite: true
 
+  # The check to require. A matrix reports under other names, and a job that is skipped counts as passed.
+  plan:
+    needs: [spread, preview, join]
+    if: always()
+    runs-on: ubuntu-latest
+    timeout-minutes: 5
+    steps:
+      - name: Require every plan
+        env:
+          DUE: >-
+            ${{ github.event.pull_request.head.repo.full_name == github.repository
+            && github.actor != 'dependabot[bot]'
+            && vars.FLEET_ENVIRONMENTS != '' }}
+          RESULTS: ${{ join(needs.*.result, ' ') }}
+        run: |
+          if [ "$DUE" = false ]; then
+            echo "::notice::No plan was made: this is from a fork or Dependabot, or FLEET_ENVIRONMENTS is not set. See the job diff."
+          elif [ "$RESULTS" != "success success success" ]; then
+            echo "::error::A plan was refused or not finished. The jobs before this one ended with: $RESULTS."
+            exit 1
+          fi
+
   comment:
-    needs: plan
-    if: ${{ !cancelled() && needs.plan.result != 'skipped' }}
+    needs: join
+    if: ${{ !cancelled() && needs.join.result != 'skipped' }}
     runs-on: ubuntu-latest
     timeout-minutes: 5
     permissions:

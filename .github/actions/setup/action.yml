@@ -16,7 +16,8 @@ runs:
     # With no command, it only installs the CLI.
     - uses: pulumi/actions@v6
       with:
-        pulumi-version: ^3.248.0
+        # The version that talos-fleet is tested and measured with.
+        pulumi-version: 3.248.0
     - if: inputs.kubeconfig != ''
       shell: bash
       env:
