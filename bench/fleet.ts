@@ -1,12 +1,12 @@
 /** The fleet that every row works on. */
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Fleet, loadFleet } from "../components/model/fleet/load";
 import { type ClusterRef, toYaml } from "../components/base/kubernetes/manifest";
+import { type Fleet, loadFleet } from "../components/model/fleet/load";
 
 export const poolsPerTenant = 3;
 
-const platform = {
+export const platform = {
   dataStore: "tenant-root",
   host: "bench.example.org",
   ingressClass: "tenant-root",
@@ -14,7 +14,7 @@ const platform = {
   createNamespaces: true,
 };
 
-const images = [
+export const images = [
   { schematicID: "ce4c980550dd2ab1b17bbf2b08801c7eb59418eafe8f279833297925d67c7515", version: "v1.13.6" },
 ];
 
@@ -26,7 +26,12 @@ export class FleetFiles {
     private readonly name: string,
   ) {}
 
-  write(tenants: number, shards = 0): this {
+  /** The number of shards over which the tenants are dealt out in turn. At 0 they go where their hash says. */
+  private dealtOver = 0;
+
+  /** @param even Gives every shard as many tenants, so that only the number of shards differs between two fleets. */
+  write(tenants: number, shards = 0, even = false): this {
+    this.dealtOver = even ? shards : 0;
     mkdirSync(this.folder, { recursive: true });
     const catalog = { namespace: `images-${this.name}`, images };
     this.save("platform", { platform: { ...platform, shards: { count: shards } }, catalog });
@@ -39,15 +44,16 @@ export class FleetFiles {
     return { name, namespace: `tenant-${this.name}-${name}` };
   }
 
-  /** Its pools start empty, since simulated workers would take CPU time from what is being measured. */
-  writeTenant(index: number, diskSize = "40Gi"): void {
+  /** By default its pools start empty, since simulated workers would take CPU time from what is being measured. */
+  writeTenant(index: number, diskSize = "40Gi", workers = 0): void {
     const nodeGroups = {
       edge: { minReplicas: 0, maxReplicas: 4, instanceType: "u1.large", roles: ["ingress-nginx"] },
-      web: { minReplicas: 0, maxReplicas: 10 + (index % 10), instanceType: "u1.xlarge", diskSize },
+      web: { minReplicas: workers, maxReplicas: 10 + (index % 10), instanceType: "u1.xlarge", diskSize },
       batch: { minReplicas: 0, maxReplicas: 3, resources: { cpu: 4, memory: "8Gi" } },
     };
     const tenant = this.tenant(index);
-    this.save(tenant.name, { tenants: [{ ...tenant, version: "v1.35", nodeGroups }] });
+    const shard = this.dealtOver > 0 ? String(index % this.dealtOver) : undefined;
+    this.save(tenant.name, { tenants: [{ ...tenant, shard, version: "v1.35", nodeGroups }] });
   }
 
   load(): Fleet {

@@ -19,7 +19,9 @@ for (const object of JSON.parse(readFileSync("objects.json", "utf8")) as Manifes
   const annotations = { ...metadata.annotations, "pulumi.com/skipAwait": "true" };
   const args = { ...object, metadata: { ...metadata, annotations } };
   const name = `${metadata.namespace}/${metadata.name}`;
-  const opts = { provider, dependsOn: namespaces.get(metadata.namespace) };
+  // Cozystack rewrites this label. It is spelt out, since the floor loads none of the library.
+  const ignoreChanges = kind === "HelmRelease" ? ['metadata.labels["sharding.fluxcd.io/key"]'] : undefined;
+  const opts = { provider, ignoreChanges, dependsOn: namespaces.get(metadata.namespace) };
   const Resource = object.apiVersion === "v1" ? k8s.core.v1[kind as "Secret"] : k8s.apiextensions.CustomResource;
   const resource = new Resource(name, args as never, opts);
   if (kind === "Namespace") namespaces.set(metadata.name, resource);

@@ -3,16 +3,37 @@ import { rmSync } from "node:fs";
 import { Command, CommanderError, InvalidArgumentError } from "commander";
 import { exitStatus } from "../cli/outcome";
 import { wholeNumber } from "../cli/plan/options";
+import { Races } from "./races";
 import { Report } from "./report";
-import { render, validate } from "./rows/files";
-import { firstUp } from "./rows/first-up";
+import { backup } from "./rows/backup";
+import { classes, diff } from "./rows/classes";
+import { render, stream, validate } from "./rows/files";
+import { impact } from "./rows/impact";
 import { plan } from "./rows/plan";
 import { preview } from "./rows/preview";
 import type { Measurement, Row } from "./rows/row";
+import { edit, floor, noop, unsharded, up } from "./rows/up";
 import { Workshop } from "./workshop";
 
-/** In the order in which they run. The last one discards the cluster that the others were set up in. */
-const rows = new Map<string, Row>(Object.entries({ validate, render, preview, plan, up: firstUp() }));
+/** In the order in which they run. `impact`, `backup` and the races discard the cluster that the others were set up in. */
+const rows = new Map<string, Row>(
+  Object.entries({
+    validate,
+    classes,
+    diff,
+    render,
+    stream,
+    unsharded,
+    preview,
+    plan,
+    impact,
+    backup,
+    up,
+    noop,
+    edit,
+    floor,
+  }),
+);
 
 type Choice = ReadonlyMap<string, readonly number[]>;
 
@@ -32,9 +53,9 @@ function choose(text: string, earlier: Choice = new Map()): Choice {
 
 async function benchmark(choice: Choice, { save, pause, ...settings }: Options): Promise<void> {
   if (process.platform !== "linux") throw new Error("The benchmark reads /proc, so it runs only on Linux.");
-  const bench = { ...settings, report: new Report(save), workshop: new Workshop() };
+  const bench = { ...settings, report: new Report(save), workshop: new Workshop(), races: new Races() };
   try {
-    const measurements: Measurement[] = [];
+    const measurements: (Measurement | undefined)[] = [];
     for (const [name, row] of rows) {
       const sizes = choice.size > 0 ? choice.get(name) : row.sizes;
       for (const tenants of sizes ?? []) measurements.push(await row.prepare(bench, tenants));
@@ -44,7 +65,8 @@ async function benchmark(choice: Choice, { save, pause, ...settings }: Options):
       await once(process.stdin, "data");
       process.stdin.destroy();
     }
-    for (const measure of measurements) await measure();
+    for (const measure of measurements) await measure?.();
+    await bench.races.run(bench);
   } finally {
     await bench.workshop.discardCluster();
   }
@@ -54,7 +76,7 @@ async function benchmark(choice: Choice, { save, pause, ...settings }: Options):
 }
 
 new Command("npm run bench --")
-  .description("Times talos-fleet against its targets. See docs/performance.md.")
+  .description("Times talos-fleet against its targets. See docs/reference/performance.md.")
   .argument("[rows...]", `any of ${[...rows.keys()].join(", ")}, or with sizes: preview=5,10 (default: all)`, choose)
   .option("--save <file>", "keep the results so far in this file, as JSON")
   .option("--repeat-seconds <number>", "repeat a comparison, up to five times, for this long", wholeNumber(0), 60)

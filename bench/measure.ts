@@ -3,8 +3,10 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { cpus, loadavg } from "node:os";
 import { join } from "node:path";
+import type { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
-import { CannotRun } from "../cli/outcome";
+import { setTimeout as sleep } from "node:timers/promises";
+import { CannotRun } from "../operations/common/outcome";
 import { projectRoot } from "../sandbox/paths";
 import { ProcessTree, type TreeUsage } from "./processes";
 
@@ -13,6 +15,10 @@ export interface Job {
   readonly command: readonly [string, ...string[]];
   readonly cwd?: string;
   readonly env?: NodeJS.ProcessEnv;
+  /** Comes before each run, and is not timed. */
+  readonly before?: () => void;
+  /** Text to count in the standard output. `didWork` is then given the count in place of the output. */
+  readonly counting?: string;
   /** Whether the work was done, given the standard output. It is not timed. */
   readonly didWork?: (output: string) => boolean | Promise<boolean>;
 }
@@ -41,7 +47,36 @@ const msToNextSample = (elapsedMs: number) => Math.min(200, 20 + elapsedMs / 50)
 
 const busySeconds = () => cpus().reduce((sum, { times }) => sum + times.user + times.nice + times.sys, 0) / 1000;
 
-export async function run({ label, command: [program, ...args], cwd, env, didWork }: Job): Promise<Timing> {
+/** The output of a large `render` fits in no string. */
+async function countIn(output: Readable, wanted: string): Promise<string> {
+  let [count, tail] = [0, ""];
+  for await (const chunk of output.setEncoding("latin1")) {
+    const joined = tail + (chunk as string);
+    for (let at = joined.indexOf(wanted); at >= 0; at = joined.indexOf(wanted, at + 1)) count++;
+    tail = joined.slice(1 - wanted.length);
+  }
+  return String(count);
+}
+
+/** Waits, for ten seconds at most, until the sandbox's controllers have caught up with the last run. */
+export async function settle(): Promise<void> {
+  for (let second = 0; second < 10; second++) {
+    const before = busySeconds();
+    await sleep(1000);
+    if (busySeconds() - before < 0.4) return;
+  }
+}
+
+export async function run({
+  label,
+  command: [program, ...args],
+  cwd,
+  env,
+  before,
+  counting,
+  didWork,
+}: Job): Promise<Timing> {
+  before?.();
   const load = loadavg()[0]!;
   const busyBefore = busySeconds();
   const start = performance.now();
@@ -52,7 +87,11 @@ export async function run({ label, command: [program, ...args], cwd, env, didWor
     tree.sample();
     sampler = setTimeout(sample, msToNextSample(performance.now() - start));
   });
-  const [output, errors] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
+  const [output, errors] = await Promise.all([
+    counting ? countIn(child.stdout, counting) : text(child.stdout),
+    text(child.stderr),
+    once(child, "close"),
+  ]);
   const seconds = (performance.now() - start) / 1000;
   clearTimeout(sampler);
   const { usage } = tree;
@@ -70,13 +109,15 @@ export function medianOf(timings: readonly Timing[]): Timing {
   return { ...median, runs: timings.map(({ seconds }) => seconds) };
 }
 
-/** Runs two jobs in turn, so that a change in the machine's load meets both, until five rounds or the time is up. */
-export async function alternate(baseline: Job, subject: Job, seconds: number): Promise<[Timing, Timing]> {
+/** Runs the jobs in turn, so that a change in the machine's load meets all, until five rounds or the time is up. */
+export async function alternate<const Jobs extends readonly Job[]>(
+  jobs: Jobs,
+  seconds: number,
+): Promise<{ [Index in keyof Jobs]: Timing }> {
   const end = performance.now() + seconds * 1000;
-  const timings: [Timing[], Timing[]] = [[], []];
+  const timings = jobs.map((): Timing[] => []);
   do {
-    timings[0].push(await run(baseline));
-    timings[1].push(await run(subject));
-  } while (timings[0].length < mostRuns && performance.now() < end);
-  return [medianOf(timings[0]), medianOf(timings[1])];
+    for (const [index, job] of jobs.entries()) timings[index]!.push(await run(job));
+  } while (timings[0]!.length < mostRuns && performance.now() < end);
+  return timings.map(medianOf) as { [Index in keyof Jobs]: Timing };
 }

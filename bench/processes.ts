@@ -19,6 +19,8 @@ const roles = Object.entries({
   "Kubernetes provider": /pulumi-resource-kubernetes/,
   "random provider": /random-provider|pulumi-resource-random/,
   engine: /^(\S*\/)?pulumi /,
+  helm: /^(\S*\/)?helm /,
+  kubectl: /^(\S*\/)?kubectl /,
   "command line": /^/,
 });
 

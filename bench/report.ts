@@ -24,6 +24,7 @@ const usageText = ({ cpuSeconds, peakMiB }: Usage) => `${cpuSeconds.toFixed(1)} 
 export class Report {
   private readonly timings: Timing[] = [];
   private readonly targets: Target[] = [];
+  private helm?: string;
 
   constructor(private readonly file?: string) {
     this.save();
@@ -32,6 +33,12 @@ export class Report {
 
   get missed(): boolean {
     return !this.targets.every(holds);
+  }
+
+  /** Notes the version of Helm. */
+  peer(helm: string): void {
+    if (!this.helm) console.log(`Helm ${helm}`);
+    this.helm = helm;
   }
 
   timed(...timings: Timing[]): void {
@@ -60,6 +67,9 @@ export class Report {
   private save(): void {
     const targets = this.targets.map((target) => ({ ...target, met: holds(target) }));
     if (this.file)
-      writeFileSync(this.file, `${JSON.stringify({ machine, timings: this.timings, targets }, null, 2)}\n`);
+      writeFileSync(
+        this.file,
+        `${JSON.stringify({ machine, helm: this.helm, timings: this.timings, targets }, null, 2)}\n`,
+      );
   }
 }

@@ -2,8 +2,8 @@
 import { mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { CannotRun } from "../cli/outcome";
 import { renderFleet } from "../components/model/fleet/render";
+import { CannotRun, counted } from "../operations/common/outcome";
 import { type Sandbox, startSandbox } from "../sandbox";
 import { WITHOUT_CLUSTER_API } from "../sandbox/parts";
 import { projectRoot } from "../sandbox/paths";
@@ -53,10 +53,12 @@ export async function setUp(job: Job): Promise<void> {
 export class Workshop {
   readonly dir = mkdtempSync(join(tmpdir(), "talos-fleet-bench-"));
   private sandbox?: Sandbox;
+  private tenantApis = 0;
+  private readonly deployments = new Map<string, Project>();
 
   /** The fleet program, on a fleet of this size. */
-  fleet(name: string, tenants: number, shards = 0): Promise<Project> {
-    return this.project(name, "stacks/main.js", (project) => project.files.write(tenants, shards));
+  fleet(name: string, tenants: number, shards = 0, even = false): Promise<Project> {
+    return this.project(name, "stacks/main.js", (project) => project.files.write(tenants, shards, even));
   }
 
   /** The floor, on the objects of such a fleet. */
@@ -66,15 +68,38 @@ export class Workshop {
     );
   }
 
-  /** The next project gets an empty cluster, and the earlier ones are of no more use. */
-  async discardCluster(): Promise<void> {
+  /** A fleet in one stack, or its floor, that is deployed once for all the rows that only read it. */
+  async deployed(kind: "fleet" | "floor", tenants: number): Promise<Project> {
+    const name = `${kind}${tenants}`;
+    if (!this.deployments.has(name)) {
+      const project = await this[kind](name, tenants);
+      const label = `the ${kind} of ${counted(tenants, "tenant")}, in one stack`;
+      await setUp(kind === "floor" ? project.pulumiUp(label) : project.talosFleet(label, "up"));
+      this.deployments.set(name, project);
+    }
+    return this.deployments.get(name)!;
+  }
+
+  /** The sandbox, which is started if none is running. */
+  async cluster(): Promise<Sandbox> {
+    this.sandbox ??= await startSandbox({ dir: this.dir, tenantApis: this.tenantApis });
+    if (!this.sandbox.parts.clusterApi) throw new CannotRun(WITHOUT_CLUSTER_API);
+    return this.sandbox;
+  }
+
+  /**
+   * The next project gets an empty cluster, and the earlier ones are of no more use.
+   * @param tenantApis How many of its tenants get an API server.
+   */
+  async discardCluster(tenantApis = 0): Promise<void> {
+    this.tenantApis = tenantApis;
     await this.sandbox?.stop();
     this.sandbox = undefined;
+    this.deployments.clear();
   }
 
   private async project(name: string, program: string, fill: (project: Project) => void): Promise<Project> {
-    const sandbox = (this.sandbox ??= await startSandbox({ dir: this.dir, tenantApis: 0 }));
-    if (!sandbox.parts.clusterApi) throw new CannotRun(WITHOUT_CLUSTER_API);
+    const sandbox = await this.cluster();
     const project = new Project(mkdtempSync(join(this.dir, `${name}-`)), name, sandbox);
     const text = `module.exports = require(${JSON.stringify(join(projectRoot, "dist", program))});\n`;
     writeProject(project.dir, { name, stack: name, program: text }, sandbox);

@@ -1,31 +1,35 @@
 /** The rows that need no cluster. */
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { counted } from "../../cli/outcome";
+import { counted } from "../../operations/common/outcome";
 import { FleetFiles, poolsPerTenant } from "../fleet";
-import { alternate, type Job, talosFleet } from "../measure";
+import { alternate, type Job, run, talosFleet } from "../measure";
 import type { Bench, Row } from "./row";
 
-const didWork = {
-  validate: (output: string, tenants: number) => output.includes(`Valid: ${counted(tenants, "tenant")},`),
-  render: (output: string, tenants: number) =>
-    output.match(/^kind: MachineDeployment$/gm)?.length === tenants * poolsPerTenant,
-};
-
-function job({ workshop }: Bench, command: keyof typeof didWork, tenants: number): Job {
-  const { folder } = new FleetFiles(join(workshop.dir, `files-${tenants}`), "files").write(tenants);
-  return {
-    label: `${command}, ${counted(tenants, "tenant")}`,
-    command: talosFleet(command, folder),
-    didWork: (output) => didWork[command](output, tenants),
-  };
+function fleetOf({ workshop }: Bench, tenants: number): string {
+  const files = new FleetFiles(join(workshop.dir, `files-${tenants}`), "files");
+  return (existsSync(files.folder) ? files : files.write(tenants)).folder;
 }
+
+const validating = (bench: Bench, tenants: number): Job => ({
+  label: `validate, ${counted(tenants, "tenant")}`,
+  command: talosFleet("validate", fleetOf(bench, tenants)),
+  didWork: (output) => output.includes(`Valid: ${counted(tenants, "tenant")},`),
+});
+
+const rendering = (bench: Bench, tenants: number, json = false): Job => ({
+  label: `render${json ? " --json" : ""}, ${counted(tenants, "tenant")}`,
+  command: talosFleet("render", fleetOf(bench, tenants), ...(json ? ["--json"] : [])),
+  counting: json ? '\n    "kind": "MachineDeployment",\n' : "\nkind: MachineDeployment\n",
+  didWork: (count) => Number(count) === tenants * poolsPerTenant,
+});
 
 export const validate: Row = {
   sizes: [1000],
   prepare(bench, tenants) {
-    const jobs = [job(bench, "validate", 1), job(bench, "validate", tenants)] as const;
+    const jobs = [validating(bench, 1), validating(bench, tenants)] as const;
     return async () => {
-      const [one, all] = await alternate(...jobs, bench.repeatSeconds);
+      const [one, all] = await alternate(jobs, bench.repeatSeconds);
       bench.report.timed(one, all);
       bench.report.target(`${all.label}: time over that of one tenant`, all.seconds / one.seconds, 5);
       bench.report.target(`${all.label}: memory in MiB`, all.peakMiB, 400);
@@ -36,11 +40,31 @@ export const validate: Row = {
 export const render: Row = {
   sizes: [1000],
   prepare(bench, tenants) {
-    const jobs = [job(bench, "render", Math.ceil(tenants / 10)), job(bench, "render", tenants)] as const;
+    const jobs = [
+      validating(bench, tenants),
+      rendering(bench, Math.ceil(tenants / 10)),
+      rendering(bench, tenants),
+    ] as const;
     return async () => {
-      const [tenth, all] = await alternate(...jobs, bench.repeatSeconds);
-      bench.report.timed(tenth, all);
+      const [checked, tenth, all] = await alternate(jobs, bench.repeatSeconds);
+      bench.report.timed(checked, tenth, all);
+      bench.report.target(`${all.label}: time over that of validate`, all.seconds / checked.seconds, 3);
       bench.report.target(`${all.label}: time over that of a tenth as many`, all.seconds / tenth.seconds, 12);
+    };
+  },
+};
+
+/** The memory of `render`, once in each format. */
+export const stream: Row = {
+  sizes: [10_000],
+  prepare(bench, tenants) {
+    const jobs = [rendering(bench, tenants), rendering(bench, tenants, true)];
+    return async () => {
+      for (const job of jobs) {
+        const timing = await run(job);
+        bench.report.timed(timing);
+        bench.report.target(`${job.label}: memory in MiB`, timing.peakMiB, 500);
+      }
     };
   },
 };

@@ -1,18 +1,22 @@
 /** `plan` of a larger disk for one pool, in a large fleet and in one that is as small as that tenant's shard. */
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { counted } from "../../cli/outcome";
-import { packsFor } from "../../operations/plan/planner";
-import { membersOf, readLayout } from "../../operations/shards/layout";
-import type { FleetPlan } from "../../operations/plan/merge";
-import { Receipts } from "../../operations/shards/receipts";
-import { openStack } from "../../operations/pulumi/target";
+import { kinds } from "../../components/base/kubernetes/kinds";
 import { renderFleet } from "../../components/model/fleet/render";
-import { kinds } from "../../components/values/kinds";
+import { counted } from "../../operations/common/outcome";
+import type { FleetPlan } from "../../operations/plan/merge";
+import { packsFor } from "../../operations/plan/planner";
+import { openStack } from "../../operations/pulumi/target";
+import { membersOf, readLayout } from "../../operations/shards/layout";
+import { Receipts } from "../../operations/shards/receipts";
 import { layout as sandboxFiles } from "../../sandbox/paths";
 import { alternate, type Job } from "../measure";
 import { type Project, setUp } from "../workshop";
+import { floorPreview } from "./preview";
 import type { Bench, Measurement, Row } from "./row";
+
+/** This plan took release 0.1.0 18.3 s where the floor's preview of 10 took 12.3 s. The floor carries that to other machines. */
+const yardstick = { tenants: 10, ratio: 18.3 / 12.3 };
 
 /**
  * Deploying every shard would take over an hour. The others get just what `plan` reads of a stack that it skips: a state
@@ -70,13 +74,16 @@ async function prepare({ workshop, report, repeatSeconds, shardSize }: Bench, te
 
   const label = `plan, ${counted(tenants, "tenant")} in ${counted(shards, "shard")}`;
   const jobs = [
+    await floorPreview(workshop, Math.min(yardstick.tenants, tenants)),
     planOfEdit(small, `plan, ${counted(part.tenants.length, "tenant")} in 1 shard`, 0),
     planOfEdit(large, label, fleet.tenants.indexOf(part.tenants[0]!)),
   ] as const;
   return async () => {
-    const [one, all] = await alternate(...jobs, repeatSeconds);
-    report.timed(one, all);
+    const [floor, one, all] = await alternate(jobs, repeatSeconds);
+    report.timed(floor, one, all);
     report.target(`${all.label}: time over that of one shard`, all.seconds / one.seconds, 2);
+    const share = all.seconds / floor.seconds / yardstick.ratio;
+    report.target(`${all.label}: time over that of release 0.1.0, going by the floor`, share, 0.5);
   };
 }
 

@@ -1,25 +1,28 @@
 /** A preview of one stack in which nothing changes, with the mandatory pack. The floor runs no pack. */
-import { counted } from "../../cli/outcome";
+import { counted } from "../../operations/common/outcome";
 import { packDirectory } from "../../policy/config";
-import { alternate } from "../measure";
-import { setUp } from "../workshop";
+import { alternate, type Job } from "../measure";
+import type { Workshop } from "../workshop";
 import type { Bench, Measurement, Row } from "./row";
+
+const noOp = ["preview", "--expect-no-changes"];
+
+export const floorPreview = async (workshop: Workshop, tenants: number): Promise<Job> =>
+  (await workshop.deployed("floor", tenants)).pulumi(`floor of preview, ${counted(tenants, "tenant")}`, ...noOp);
 
 async function prepare({ workshop, report, repeatSeconds }: Bench, tenants: number): Promise<Measurement> {
   const size = counted(tenants, "tenant");
-  const bare = await workshop.floor(`floor${tenants}`, tenants);
-  await setUp(bare.pulumiUp(`the floor of ${size}`));
-  const fleet = await workshop.fleet(`fleet${tenants}`, tenants);
-  await setUp(fleet.pulumiUp(`one stack of ${size}`));
-
-  const noOp = ["preview", "--expect-no-changes"];
+  const bare = await floorPreview(workshop, tenants);
+  const fleet = await workshop.deployed("fleet", tenants);
   return async () => {
     const [floor, ours] = await alternate(
-      bare.pulumi(`floor of preview, ${size}`, ...noOp),
-      {
-        ...fleet.pulumi(`preview, ${size}`, ...noOp, `--policy-pack=${packDirectory("invariants")}`),
-        didWork: (output) => output.includes("talos-fleet-invariants"),
-      },
+      [
+        bare,
+        {
+          ...fleet.pulumi(`preview, ${size}`, ...noOp, `--policy-pack=${packDirectory("invariants")}`),
+          didWork: (output) => output.includes("talos-fleet-invariants"),
+        },
+      ],
       repeatSeconds,
     );
     report.timed(floor, ours);

@@ -32,6 +32,13 @@ describe("the benchmark", () => {
     await assert.rejects(run({ label: "b", command: ["echo", "wrong"], didWork }), /b did not do the work/);
   });
 
+  it("counts text in an output that it does not keep, across the chunks of the pipe", async () => {
+    const counts = [];
+    const command = [process.execPath, "-e", 'process.stdout.write("a needle.".repeat(100_000))'];
+    await run({ label: "c", command, counting: "needle", didWork: (count) => counts.push(count) > 0 });
+    assert.deepEqual(counts, ["100000"]);
+  });
+
   it("takes the median run, and keeps every time", () => {
     const timings = [3, 1, 9].map((seconds) => ({ seconds, peakMiB: seconds * 10 }));
     assert.deepEqual(medianOf(timings), { seconds: 3, peakMiB: 30, runs: [3, 1, 9] });
@@ -40,19 +47,33 @@ describe("the benchmark", () => {
   it("runs the chosen rows at the chosen sizes, and saves their results", async () => {
     const dir = mkdtempSync(join(tmpdir(), "talos-fleet-"));
     const file = join(dir, "results.json");
-    const { status, output } = await bench("render=2", "validate=3", "--repeat-seconds=0", `--save=${file}`);
+    const { status, output } = await bench(
+      "stream=2",
+      "render=2",
+      "validate=3",
+      "--repeat-seconds=0",
+      `--save=${file}`,
+    );
     const { timings, targets } = JSON.parse(readFileSync(file, "utf8"));
     rmSync(dir, { recursive: true });
     assert.deepEqual(
       timings.map(({ label }) => label),
-      ["validate, 1 tenant", "validate, 3 tenants", "render, 1 tenant", "render, 2 tenants"],
+      [
+        "validate, 1 tenant",
+        "validate, 3 tenants",
+        "validate, 2 tenants",
+        "render, 1 tenant",
+        "render, 2 tenants",
+        "render, 2 tenants",
+        "render --json, 2 tenants",
+      ],
     );
     assert.equal(targets[0].value, timings[1].seconds / timings[0].seconds);
     assert.equal(status, targets.every(({ met }) => met) ? 0 : 1, output);
   });
 
   it("refuses a row or a size that it does not know", async () => {
-    for (const [argument, remedy] of Object.entries({ lint: /one of validate, render/, "up=0": /at least 1/ })) {
+    for (const [argument, remedy] of Object.entries({ lint: /one of validate, .*render/, "up=0": /at least 1/ })) {
       const { status, stderr } = await bench(argument);
       assert.equal(status, 2);
       assert.match(stderr, remedy);
