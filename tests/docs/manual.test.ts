@@ -1,11 +1,10 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { load } from "js-yaml";
 import { buildProgram } from "../../cli/program";
-import { check, fleetOf, platform } from "../support/fleets";
-import { blocksOf, commandsOf, pages, usesOf, withoutBlocks } from "../support/manual";
+import { allBlocksOf, blocksOf, commandsOf, pages, usesOf, withoutBlocks } from "../support/manual";
 import { projectRoot } from "../support/shared-data";
+import { faultOf } from "./support/samples";
 
 const linksOf = (text) =>
   [...withoutBlocks(text).matchAll(/\]\(([^)\s]+)\)/g)]
@@ -44,11 +43,11 @@ describe("the manual", () => {
     assert.deepEqual(broken, []);
   });
 
-  it("has every page in the README", () => {
-    const [readme, ...rest] = pages;
-    const listed = linksOf(readme.text);
+  it("has every page in the index", () => {
+    const index = pages.find(({ path }) => path === "docs/README.md")!;
+    const listed = [index.path, ...linksOf(index.text).map((link) => join("docs", link))];
     assert.deepEqual(
-      rest.map(({ path }) => path).filter((path) => !listed.includes(path)),
+      pages.map(({ path }) => path).filter((path) => !listed.includes(path)),
       [],
     );
   });
@@ -81,19 +80,37 @@ describe("the manual", () => {
     );
   });
 
-  it("shows fleet files that are valid", () => {
-    const sections = ["platform", "catalog", "tenants"];
-    const samples = pages
-      .flatMap(({ path, text }) => blocksOf(text, "yaml").map((block) => ({ path, block })))
-      .filter(({ block }) => block.match(/^[\w-]+(?=:)/gm)?.every((key) => sections.includes(key)));
-    assert.ok(samples.length > 3);
-    for (const { path, block } of samples) {
-      // A sample may show only the part that its page is about.
-      const sample = load(block);
-      const filler = sample.platform?.profile === "generic" ? { dataStore: platform.dataStore } : platform;
-      const fleet = { tenants: fleetOf().tenants, ...sample, platform: { ...filler, ...sample.platform } };
-      const errors = check(fleet).problems.filter(({ severity }) => severity === "error");
-      assert.deepEqual(errors, [], `${path}: ${JSON.stringify(errors)}`);
-    }
+  it("marks each block with a language, so that no YAML goes unchecked", () => {
+    const known = ["sh", "text", "diff", "yaml", "json", "js", "ts", "python", "go", "mermaid"];
+    const unknown = pages.flatMap(({ path, text }) =>
+      allBlocksOf(text).flatMap(({ language }) => (known.includes(language) ? [] : [`${path}: "${language}"`])),
+    );
+    assert.deepEqual(unknown, []);
+  });
+
+  it("shows only YAML that is valid", () => {
+    const samples = pages.flatMap(({ path, text }) => blocksOf(text, "yaml").map((block) => ({ path, text, block })));
+    assert.ok(samples.length > 20);
+    const faults = samples.flatMap(({ path, text, block }) => {
+      const fault = faultOf(block, text);
+      return fault ? [`${path}:\n${block}${fault}`] : [];
+    });
+    assert.ok(faults.length === 0, faults.join("\n\n"));
+  });
+
+  it("would be caught with a mistake in any kind of YAML, or with an unknown kind", () => {
+    const mistakes = {
+      "catalog: { images: [{ version: 13 }] }": /As a fleet file/,
+      "tokens: { bootstrapGeneration: two }": /As keys of a tenant/,
+      "diskSize: 20GB": /As keys of a pool: .*Write 20Gi/,
+      "{ apiVersion: apps.cozystack.io/v1alpha1, kind: Kubernetes }": /As resources of Cozystack/,
+      "customization: { extraKernelArg: [] }": /As a schematic/,
+      "machine: { token: abc }": /As a patch of Talos/,
+      "production: { air-gap: { allowedHost: [] } }": /As settings of the policy packs/,
+      "{ apiVersion: v1, kind: Pod }": /It has no name/,
+      "jobs: { plan: { runs-on: nowhere } }": /none of these/,
+      "- a list": /none of these/,
+    };
+    for (const [block, expected] of Object.entries(mistakes)) assert.match(faultOf(block) ?? "", expected, block);
   });
 });

@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { format, resolveConfig } from "prettier";
-import { poolsOf } from "../../operations/plan/model";
 import { goldenEditProblem } from "../../components/model/catalog/change-rules";
 import { changeProblems, tenantFacts } from "../../components/model/tenant/change-rules";
+import { poolsOf } from "../../operations/plan/model";
 import { baseFleet, edited, expand, schemaKeys } from "../operations/plan/support/edits";
 import { rows } from "../operations/plan/support/inputs";
 import { deploy, planBetween } from "../operations/plan/support/simulate";
@@ -51,7 +51,7 @@ describe("the table of what replaces workers", () => {
   it("has a row for every key of the schema, and for no other", () => {
     const listed = new Set(rows.flatMap(({ keys }) => expand(keys)));
     const missing = schemaKeys.filter((key) => !listed.has(key));
-    assert.deepEqual(missing, [], `Add a row to tests/cli/plan/support/inputs.ts for: ${missing.join(", ")}`);
+    assert.deepEqual(missing, [], `Add a row to tests/operations/plan/support/inputs.ts for: ${missing.join(", ")}`);
     assert.deepEqual(
       [...listed].filter((key) => !schemaKeys.includes(key)),
       [],
@@ -74,7 +74,7 @@ describe("the table of what replaces workers", () => {
   });
 
   it("is the table in the docs", async () => {
-    const file = join(projectRoot, "docs", "what-replaces-workers.md");
+    const file = join(projectRoot, "docs/reference/what-replaces-workers.md");
     const page = readFileSync(file, "utf8");
     const lines = rows.map(({ keys, effect, note }) => `| \`${keys}\` | ${effect} | ${note} |`);
     const table = ["| Input | Replaces workers | Which, and when |", "| - | - | - |", ...lines].join("\n");
