@@ -2,9 +2,12 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { loadAll } from "js-yaml";
+import { kinds } from "../../components/base/kubernetes/kinds";
 import { readTokens } from "../../components/live/identity";
-import { kinds } from "../../components/values/kinds";
+import { forget, suspend } from "../../operations/adopt/handover";
+import { readRelease } from "../../operations/adopt/release";
 import {
+  applicationLabels,
   base64,
   helmObjects,
   jobObjects,
@@ -12,11 +15,14 @@ import {
   overlaid,
   readCase,
   releaseObjects,
+  storedRevision,
 } from "../operations/adopt/helm";
 import { platform } from "../support/fleets";
-import { describeWith } from "../support/shared-data";
+import { describeWith, projectRoot } from "../support/shared-data";
 import { useLab } from "./support/lab";
+import { killCommand } from "./support/processes";
 import { eventually, run } from "./support/run";
+import { sequence } from "./support/sequence";
 
 const list = (items) => JSON.stringify({ apiVersion: "v1", kind: "List", items });
 const idOf = ({ namespace, name }) => `${namespace}/${name}`;
@@ -48,6 +54,7 @@ const uninstallGuard = Object.entries({
 
 describeWith("oracle", "adopt, from Cozystack's chart", function (oracle) {
   const lab = useLab(this, { tenantApis: 3 });
+  const test = sequence();
   const groups = readCase(oracle, "three-groups");
   const defaults = readCase(oracle, "defaults");
   const waiting = readCase(oracle, "no-datastore-yet", "tenant-waiting");
@@ -168,7 +175,7 @@ describeWith("oracle", "adopt, from Cozystack's chart", function (oracle) {
     before_ = await snapshot();
   });
 
-  it("says what changes hands and what it would write, and changes nothing without --yes", async () => {
+  test.step("says what changes hands and what it would write, and changes nothing without --yes", async () => {
     const result = await adopt(...talosTenants.map(idOf), "--dry-run");
     assert.equal(result.status, 0, result.output);
     const report = JSON.parse(result.stdout);
@@ -190,13 +197,52 @@ describeWith("oracle", "adopt, from Cozystack's chart", function (oracle) {
     assert.equal((await lab.get("HelmRelease", defaults.namespace, defaults.name)).spec.suspend, undefined);
   });
 
-  it("refuses a release that has no control plane yet", async () => {
+  test.step("refuses a release that has no control plane yet", async () => {
     const result = await adopt(idOf(waiting), "--yes");
     assert.equal(result.status, 1);
     assert.match(JSON.parse(result.stdout).problems[0], /has no control plane/);
   });
 
-  it("finishes after being killed, with every UID, Secret, template and worker as it was", async () => {
+  describe("a release that is being handed over", () => {
+    const { name, namespace } = waiting;
+    const helmRelease = () => lab.get("HelmRelease", namespace, name);
+    let release;
+    const next = sequence();
+    function whileSuspended(title, body) {
+      next.prepare(async () => suspend(lab.live, (release = await readRelease(lab.live, waiting))));
+      next.step(title, body);
+    }
+
+    whileSuspended("is hidden from Cozystack's API, until the manual's commands give it back", async () => {
+      assert.deepEqual((await helmRelease()).metadata.labels ?? {}, {});
+      const manual = readFileSync(join(projectRoot, "docs/guides/adopt.md"), "utf8");
+      const commands = manual
+        .match(/^kubectl -n tenant-hooli .*$/gm)
+        .join(" && ")
+        .replaceAll("tenant-hooli", namespace)
+        .replaceAll("orion", name.replace(/^kubernetes-/, ""));
+      const result = await run("sh", ["-c", commands], { env: lab.sandbox.env });
+      assert.equal(result.status, 0, result.output);
+      const { metadata, spec } = await helmRelease();
+      assert.deepEqual([metadata.labels, spec.suspend], [applicationLabels(waiting), false]);
+    });
+
+    whileSuspended("is kept and suspended again if an edit has lifted its suspension", async () => {
+      const edit = { metadata: { labels: applicationLabels(waiting) }, spec: { suspend: null } };
+      await lab.patch("HelmRelease", namespace, name, edit);
+      await assert.rejects(forget(lab.live, release), /its suspension was lifted/);
+      const { metadata, spec } = await helmRelease();
+      assert.deepEqual([metadata.labels ?? {}, spec.suspend], [{}, true]);
+    });
+
+    whileSuspended("keeps its history if Helm has made a revision", async () => {
+      await lab.create(storedRevision(waiting, 2));
+      await assert.rejects(forget(lab.live, release), /newest revision went from 1 to 2.*pulumi up --refresh/);
+      assert.equal((await readRelease(lab.live, waiting)).history.length, 2);
+    });
+  });
+
+  test.step("finishes after being killed, with every UID, Secret, template and worker as it was", async () => {
     const args = ["adopt", "--stack", stack.name, "--yes", ...talosTenants.map(idOf)];
     const first = stack.cli(...args);
     await Promise.race([
@@ -209,8 +255,8 @@ describeWith("oracle", "adopt, from Cozystack's chart", function (oracle) {
       ),
       first.then(({ output }) => assert.fail(output)),
     ]);
-    first.child.kill("SIGKILL");
-    await first;
+    await killCommand(first);
+    assert.deepEqual((await lab.get("HelmRelease", groups.namespace, groups.name)).metadata.labels ?? {}, {});
 
     // The engine outlives the command for a moment, and holds the stack's lock until it ends.
     const result = await eventually(async () => {
@@ -222,7 +268,7 @@ describeWith("oracle", "adopt, from Cozystack's chart", function (oracle) {
     assert.deepEqual(await snapshot(), before_);
   });
 
-  it("leaves nothing for a plan to roll or an update to change", async () => {
+  test.step("leaves nothing for a plan to roll or an update to change", async () => {
     const result = await stack.cli("plan", "--stack", stack.name, "--json", "--packs", "invariants");
     assert.equal(result.status, 0, result.output);
     const plan = JSON.parse(result.stdout);
@@ -231,7 +277,7 @@ describeWith("oracle", "adopt, from Cozystack's chart", function (oracle) {
     assert.deepEqual(await snapshot(), before_);
   });
 
-  it("keeps the secrets out of state, files and messages", async () => {
+  test.step("keeps the secrets out of state, files and messages", async () => {
     const { data } = await lab.get("Secret", groups.namespace, `${groups.name}-talos-secrets`);
     const files = readdirSync(stack.fleetDir).map((file) => readFileSync(join(stack.fleetDir, file), "utf8"));
     const seen = [await stack.state(), stack.transcript, ...files].join("\n");
@@ -241,7 +287,7 @@ describeWith("oracle", "adopt, from Cozystack's chart", function (oracle) {
     }
   });
 
-  it("leaves Flux and Helm nothing to uninstall, and no share in the objects", async () => {
+  test.step("leaves Flux and Helm nothing to uninstall, and no share in the objects", async () => {
     for (const { namespace, name } of [...talosTenants, goldens]) {
       assert.equal(await lab.get("HelmRelease", namespace, name), undefined);
       assert.deepEqual(await lab.names("Secret", namespace, { owner: "helm" }), []);
@@ -257,7 +303,7 @@ describeWith("oracle", "adopt, from Cozystack's chart", function (oracle) {
     assert.ok(await lab.get("ClusterRole", undefined, `${kubeadm.name}-kcsi`), "a namesake on Helm still has its role");
   });
 
-  it("empties Cozystack's OIDC bindings, while their users keep their access", async () => {
+  test.step("empties Cozystack's OIDC bindings, while their users keep their access", async () => {
     const theirs = oidc.tenantObjects.filter(({ kind }) => kind === "ClusterRoleBinding");
     assert.equal(theirs.length, 2);
     await eventually(async () => {
@@ -271,12 +317,19 @@ describeWith("oracle", "adopt, from Cozystack's chart", function (oracle) {
     }
   });
 
-  it("lets a new worker join from the inherited templates", async () => {
+  test.step("lets a new worker join from the inherited templates", async () => {
     await lab.patch("MachineDeployment", groups.namespace, `${groups.name}-edge`, { spec: { replicas: 3 } }, "scale");
     await lab.settled(groups.namespace, `${groups.name}-edge`, 3);
   });
 
-  it("tells a kubeadm tenant that it rolls, and keeps what its workers need until the roll ends", async () => {
+  test.step("has addons that Flux finds all it needs for", async () => {
+    await eventually(async () => {
+      const addons = await lab.list("HelmRelease", groups.namespace);
+      assert.deepEqual([...new Set(addons.map(({ status }) => status.conditions[0].reason))], ["InstallSucceeded"]);
+    });
+  });
+
+  test.step("tells a kubeadm tenant that it rolls, and keeps what its workers need until the roll ends", async () => {
     const { namespace, name } = kubeadm;
     const template = {
       ...kinds.TalosConfigTemplate,
@@ -307,7 +360,7 @@ describeWith("oracle", "adopt, from Cozystack's chart", function (oracle) {
     });
   });
 
-  it("moves a pool to our names at its first real edit, and no other pool", async () => {
+  test.step("moves a pool to our names at its first real edit, and no other pool", async () => {
     const file = join(stack.fleetDir, `${groups.namespace}.${groups.name}.yaml`);
     const text = readFileSync(file, "utf8");
     const { templateNames } = loadAll(text)[0].tenants[0].nodeGroups.batch;
@@ -332,7 +385,7 @@ describeWith("oracle", "adopt, from Cozystack's chart", function (oracle) {
     assert.match(back.output, /which does not exist\. Remove templateNames/);
   });
 
-  it("adopts and rotates a tenant of a shard in that shard's stack", async () => {
+  test.step("adopts and rotates a tenant of a shard in that shard's stack", async () => {
     const far = readCase(oracle, "defaults", "tenant-far");
     await install(far);
     await runJobs(far, false);

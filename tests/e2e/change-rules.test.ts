@@ -1,13 +1,18 @@
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { proxmoxPool, proxmoxTenant } from "../components/model/substrate/samples";
 import { golden, platform } from "../support/fleets";
 import { useLab } from "./support/lab";
 import { eventually } from "./support/run";
+import { sequence } from "./support/sequence";
 
 const namespace = "tenant-acme";
 const goldens = "cozy-public";
 
 describe("rules about change, on the real engine", function () {
   const lab = useLab(this);
+  const test = sequence();
   let stack;
 
   const pools = { web: { minReplicas: 1 }, batch: { minReplicas: 1 } };
@@ -16,7 +21,7 @@ describe("rules about change, on the real engine", function () {
     catalog: { images, cloneCompatible: [["local", "replicated"]] },
     tenants: [
       { name: "acme", namespace, version: "v1.33", nodeGroups: pools, ...acme },
-      { name: "globex", namespace: "tenant-globex", nodeGroups: { md0: {} }, ...globex },
+      { name: "globex", namespace: "tenant-globex", ...proxmoxTenant(), ...globex },
     ],
   });
   const controlPlane = () => lab.get("KamajiControlPlane", namespace, "acme");
@@ -38,11 +43,19 @@ describe("rules about change, on the real engine", function () {
     stack = await lab.stack("rules");
     await stack.write(fleet()).up();
     await eventually(async () => assert.equal((await controlPlane()).status.version, "v1.33.13"));
+
+    // Release 0.1.0 stored no host.
+    const state = JSON.parse(await stack.state());
+    const { inputs, outputs } = state.deployment.resources.find(({ urn }) => urn.endsWith("/globex/facts"));
+    assert.equal(inputs.input.host, "globex.lab.example.test");
+    for (const facts of [inputs.input, outputs.input, outputs.output]) delete facts.host;
+    writeFileSync(join(stack.dir, "state.json"), JSON.stringify(state));
+    assert.equal((await stack.pulumi("stack", "import", "--file", "state.json")).status, 0);
   });
 
-  it("fails a plain preview with every tenant's refusals at once, each with the way forward", async () => {
+  test.step("fails a plain preview with every tenant's refusals at once, each with the way forward", async () => {
     const acme = { version: "v1.35", storageClass: "local", network: { pods: "10.200.0.0/16" } };
-    const globex = { version: "v1.34", platform: { dataStore: "other" } };
+    const globex = { version: "v1.34", platform: { dataStore: "other", host: "other.example.test" } };
     const edited = fleet({ acme, globex });
     // The cluster does not serve this version, which must not pass for a control plane that never ran.
     edited.platform.kamajiApiVersion = "v1alpha2";
@@ -53,6 +66,7 @@ describe("rules about change, on the real engine", function () {
     assert.match(output, /network\.pods: "10\.243\.0\.0\/16" cannot become "10\.200\.0\.0\/16"/);
     assert.match(output, /v1\.34\.9 is older than v1\.35\.6, which has run/);
     assert.match(output, /platform\.dataStore: "tenant-root" cannot become "other"/);
+    assert.match(output, /host: "globex.lab.example.test" cannot become "globex.other.example.test" on Proxmox/);
     assert.doesNotMatch(output, /\n\s+at .*\.js:\d+/);
   });
 
@@ -63,7 +77,7 @@ describe("rules about change, on the real engine", function () {
     nodeGroups: { web: { minReplicas: 2, diskSize: "30Gi" }, added: { minReplicas: 1 } },
   };
 
-  it("leaves the tenant untouched under up --skip-preview, with the pools that the edit removes and adds", async () => {
+  test.step("leaves the tenant untouched under up --skip-preview, with the pools that the edit removes and adds", async () => {
     const before = await applied();
     const { status, output } = await stack.write(fleet({ acme: refused })).pulumi("up", "--yes", "--skip-preview");
     assert.notEqual(status, 0);
@@ -71,9 +85,9 @@ describe("rules about change, on the real engine", function () {
     assert.deepEqual(await applied(), before);
   });
 
-  it("does so with --continue-on-error too, while another tenant's change goes through", async () => {
+  test.step("does so with --continue-on-error too, while another tenant's change goes through", async () => {
     const before = await applied();
-    const globex = { nodeGroups: { md0: {}, more: {} } };
+    const globex = { nodeGroups: { md0: proxmoxPool(), more: proxmoxPool() } };
     const { status, output } = await stack.write(fleet({ acme: refused, globex })).tryUp();
     assert.notEqual(status, 0);
     assert.match(output, /cannot be downgraded/);
@@ -82,7 +96,7 @@ describe("rules about change, on the real engine", function () {
     assert.deepEqual(await lab.names("MachineDeployment", "tenant-globex"), ["globex-md0", "globex-more"]);
   });
 
-  it("takes back a version that never ran", async () => {
+  test.step("takes back a version that never ran", async () => {
     await lab.sandbox.setFault({ kind: "control-plane-stalls", namespace });
     await stack.write(fleet({ acme: { version: "v1.34" } })).up();
     const stalled = await controlPlane();
@@ -93,7 +107,7 @@ describe("rules about change, on the real engine", function () {
     await lab.sandbox.clearFaults();
   });
 
-  it("refuses to edit a live golden, and neither rolls nor deletes a pool in that run", async () => {
+  test.step("refuses to edit a live golden, and neither rolls nor deletes a pool in that run", async () => {
     const before = [await applied(), await applied(goldens)];
     const acme = { nodeGroups: { web: { minReplicas: 1, diskSize: "30Gi" } } };
     stack.write(fleet({ acme, images: [golden("v1.13.6", { storage: "8Gi" })] }));

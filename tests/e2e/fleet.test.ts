@@ -2,10 +2,12 @@ import assert from "node:assert/strict";
 import { golden, goldenNamed, platform } from "../support/fleets";
 import { useLab } from "./support/lab";
 import { eventually } from "./support/run";
+import { sequence } from "./support/sequence";
 
 describe("a fleet on the real engine", function () {
   const lab = useLab(this);
-  let stack;
+  const test = sequence();
+  let stack, withoutFlux;
 
   const shared = {
     platform: { ...platform, createNamespaces: true, workerDefaults: { clone: false } },
@@ -14,13 +16,20 @@ describe("a fleet on the real engine", function () {
   const acme = {
     name: "acme",
     namespace: "tenant-acme",
+    // Its GPU pool shares the others' golden.
+    ignoreRules: ["gpu-driver-missing"],
     nodeGroups: {
       web: { minReplicas: 1, maxReplicas: 5, diskSize: "20Gi", roles: ["a", "b"], osImage: { builtin: {} } },
       batch: { minReplicas: 1 },
       gpu: { gpus: [{ name: "nvidia.com/AD102GL_L40S" }] },
     },
   };
-  const globex = { name: "globex", namespace: "tenant-globex", nodeGroups: { general: { minReplicas: 1 } } };
+  const globex = {
+    name: "globex",
+    namespace: "tenant-globex",
+    nodeGroups: { general: { minReplicas: 1 } },
+    addons: { fluxcd: { enabled: true } },
+  };
   const save = () =>
     stack
       .write(shared, "platform.yaml")
@@ -69,7 +78,7 @@ describe("a fleet on the real engine", function () {
     await eventually(async () => assert.equal((await machineSets()).length, 4));
   });
 
-  it("makes pools whose references name templates that exist, and a GPU pool's differ from a plain one's", async () => {
+  test.step("makes pools whose references name templates that exist, and a GPU pool's differ from a plain one's", async () => {
     const made = await templates();
     assert.deepEqual(Object.keys(made).sort(), ["acme-batch", "acme-gpu", "acme-web", "globex-general"]);
     assert.notEqual(made["acme-gpu"].config.slice(-10), made["acme-batch"].config.slice(-10));
@@ -77,13 +86,28 @@ describe("a fleet on the real engine", function () {
     assert.match((await diskSource("acme-batch")).http.url, /^https:\/\/factory\.talos\.dev\/image\//);
   });
 
-  it("changes nothing on a second up, nor on one after a refresh", async () => {
+  test.step("has its addons relabelled by Cozystack, as they are created and afterwards", async () => {
+    const key = "sharding.fluxcd.io/key";
+    const shardOf = ({ metadata }) => metadata.labels[key];
+    await lab.patch("HelmRelease", "tenant-acme", "acme-cilium", { metadata: { labels: { [key]: "tenants" } } });
+    await eventually(async () =>
+      assert.deepEqual([...new Set((await lab.list("HelmRelease")).map(shardOf))], ["shard0"]),
+    );
+
+    const { spec } = await lab.get("HelmRelease", "tenant-acme", "acme-cilium");
+    const metadata = { name: "new", namespace: "tenant-acme", labels: { [key]: "tenants" } };
+    const release = JSON.stringify({ ...lab.kinds.HelmRelease, metadata, spec });
+    const created = await lab.kubectl(["create", "--dry-run=server", "--validate=false", "-o=json", "-f=-"], release);
+    assert.equal(shardOf(JSON.parse(created.stdout)), "shard0");
+  });
+
+  test.step("changes nothing on a second up, nor on one after a refresh", async () => {
     await stack.up("--expect-no-changes");
     assert.equal((await stack.pulumi("refresh", "--yes", "--skip-preview")).status, 0);
     await stack.up("--expect-no-changes");
   });
 
-  it("replaces no template for bounds, timeouts, key order or spelling, and keeps an autoscaled count", async () => {
+  test.step("replaces no template for bounds, timeouts, key order or spelling, and keeps an autoscaled count", async () => {
     const before = [await templates(), namesOf(await machineSets())];
     await lab.patch("MachineDeployment", "tenant-acme", "acme-web", { spec: { replicas: 3 } }, "scale");
     const edited = { ...acme.nodeGroups.web, minReplicas: 2, maxReplicas: 8, diskSize: "20480Mi", roles: ["b", "a"] };
@@ -106,7 +130,7 @@ describe("a fleet on the real engine", function () {
     assert.deepEqual([await templates(), namesOf(await machineSets())], before);
   });
 
-  it("starts a MachineSet for the one pool whose image changes, and goes from A to B to C to A", async () => {
+  test.step("starts a MachineSet for the one pool whose image changes, and goes from A to B to C to A", async () => {
     const a = await templates();
     const otherSets = async () => namesOf(await machineSets()).filter((name) => !name.startsWith("acme-web-"));
     const untouched = await otherSets();
@@ -135,12 +159,13 @@ describe("a fleet on the real engine", function () {
     assert.deepEqual(await lab.names("TalosConfigTemplate", "tenant-acme", pool), earlier("config"));
   });
 
-  it("gives a new platform default to a new pool alone, and keeps a golden that leaves the files", async () => {
+  test.step("gives a new platform default to a new pool alone, and keeps a golden that leaves the files", async () => {
     const before = await templates();
     shared.platform.workerDefaults = { clone: true, installerRepository: "registry.example.test/installer" };
     shared.catalog.images.pop();
     acme.nodeGroups.fresh = {};
-    await save().up();
+    globex.addons.fluxcd.enabled = false;
+    withoutFlux = await save().up();
 
     const { "acme-fresh": fresh, ...old } = await templates();
     assert.deepEqual(old, before);
@@ -151,7 +176,17 @@ describe("a fleet on the real engine", function () {
     assert.ok(await lab.get("RoleBinding", "cozy-public", `clone-${goldenNamed("v1.13.4")}`));
   });
 
-  it("moves an old pool onto a golden by osImage, and back", async () => {
+  test.step("has removed a tenant's Flux before it began on the operator that uninstalls it", () => {
+    const steps = [...withoutFlux.output.matchAll(/globex-(fluxcd\S*) (delet\w+)/g)].map((step) =>
+      step.slice(1).join(" "),
+    );
+    assert.deepEqual(
+      [...new Set(steps)],
+      ["fluxcd deleting", "fluxcd deleted", "fluxcd-operator deleting", "fluxcd-operator deleted"],
+    );
+  });
+
+  test.step("moves an old pool onto a golden by osImage, and back", async () => {
     const before = await templates();
     acme.nodeGroups.batch.osImage = { builtin: {} };
     await save().up();
@@ -161,7 +196,7 @@ describe("a fleet on the real engine", function () {
     assert.deepEqual(await templates(), before);
   });
 
-  it("stops the whole stack, before any change, on a mistake that shows only with a stamped value", async () => {
+  test.step("stops the whole stack, before any change, on a mistake that shows only with a stamped value", async () => {
     acme.nodeGroups.fresh = { talos: { version: "v1.13.2" } };
     globex.nodeGroups.general.maxReplicas = 7;
     const result = await save().tryUp();
@@ -176,7 +211,7 @@ describe("a fleet on the real engine", function () {
     assert.equal(metadata.annotations["cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size"], "10");
   });
 
-  it("only warns when a run-time input changes, and rolls when a generation is raised", async () => {
+  test.step("only warns when a run-time input changes, and rolls when a generation is raised", async () => {
     const before = await templates();
     await lab.kubectl(["delete", "service", "kube-dns", "-n", "kube-system"]);
     const metadata = { name: "kube-dns", namespace: "kube-system" };
@@ -197,7 +232,24 @@ describe("a fleet on the real engine", function () {
     assert.deepEqual([after["acme-web"], after["acme-gpu"]], [before["acme-web"], undefined]);
   });
 
-  it("stores no stack traces, which every checkpoint would write again", async () => {
+  test.step("warns once of each provider that would fail on an object that exists, and not of the program's own", async () => {
+    const program = `
+      const k8s = require("@pulumi/kubernetes");
+      const { TalosPki } = require("pulumi-talos-fleet");
+      const providers = [undefined, new k8s.Provider("plain"), new k8s.Provider("upserting", { upsertExistingObjects: true })];
+      [...providers, ...providers].forEach((provider, i) => {
+        new TalosPki("pki" + i, { name: "pki" + i, namespace: "default" }, { provider });
+      });`;
+    const result = await (await lab.stack("providers", { program })).pulumi("preview", "--json");
+    assert.equal(result.status, 0, result.output.slice(-6000));
+    const warned = JSON.parse(result.stdout).diagnostics.flatMap(
+      ({ message }) => /The (.*) does not set upsertExistingObjects/.exec(message)?.[1] ?? [],
+    );
+    assert.deepEqual(warned.sort(), ["Kubernetes provider plain", "default Kubernetes provider"]);
+    assert.doesNotMatch(stack.transcript, /does not set upsertExistingObjects/);
+  });
+
+  test.step("stores no stack traces, which every checkpoint would write again", async () => {
     const { resources } = JSON.parse(await stack.state()).deployment;
     assert.ok(resources.length > 50);
     // The SDK registers the root before it loads the program.
@@ -205,7 +257,7 @@ describe("a fleet on the real engine", function () {
     assert.equal(traced.length, 0);
   });
 
-  it("has shown no token, holds none in clear in state, and holds no private key even encrypted", async () => {
+  test.step("has shown no token, holds none in clear in state, and holds no private key even encrypted", async () => {
     const [state, decrypted] = [await stack.state(), await stack.state("--show-secrets")];
     /** A text in base64, at each of the three offsets at which a longer text could hold it. */
     const inBase64 = (text) => ["", "x", "xx"].map((pad) => btoa(pad + text).slice(4, -4));
@@ -226,7 +278,7 @@ describe("a fleet on the real engine", function () {
     for (const form of ["PRIVATE KEY", ...inBase64("PRIVATE KEY-----\n")]) assert.ok(!decrypted.includes(form));
   });
 
-  it("deletes nothing of a protected tenant", async () => {
+  test.step("deletes nothing of a protected tenant", async () => {
     const before = await inventory();
     const refused = async (attempt, reason = /protected/) => {
       const { status, output } = await attempt;
@@ -244,7 +296,7 @@ describe("a fleet on the real engine", function () {
     await refused(stack.tryUp());
   });
 
-  it("is destroyed once protection is lifted, leaving the goldens and the namespaces", async () => {
+  test.step("is destroyed once protection is lifted, leaving the goldens and the namespaces", async () => {
     const before = await templates();
     acme.deletionProtection = globex.deletionProtection = false;
     await save().up();

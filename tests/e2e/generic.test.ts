@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { loadAll } from "js-yaml";
+import { deepMerge } from "../../components/base/values/data";
 import { renderFleet } from "../../components/model/fleet/render";
 import { tenantManifests } from "../../components/model/tenant/manifests";
-import { deepMerge } from "../../components/base/values/data";
 import {
   airGap,
   combinations,
@@ -19,6 +19,7 @@ import { admitStrictly, validateMachineConfig } from "./support/judges";
 import { useLab } from "./support/lab";
 import { useOperator } from "./support/operator";
 import { eventually } from "./support/run";
+import { sequence } from "./support/sequence";
 
 const registries = { mirrors: { "docker.io": { endpoints: ["https://cache.example.test"] } } };
 const olderTalos = { version: "v1.33", talos: { version: "v1.11.6" } };
@@ -108,6 +109,7 @@ describe("a management cluster without Cozystack", function () {
     });
     const settled = (...namespaces) => Promise.all(namespaces.map((namespace) => lab.settled(namespace, "app-md0", 1)));
     let stack;
+    const test = sequence();
 
     async function inTenant(namespace, kinds, output = "name") {
       const kubeconfig = await lab.sandbox.tenantKubeconfig(namespace, "app");
@@ -129,7 +131,7 @@ describe("a management cluster without Cozystack", function () {
         .sort();
     }
 
-    it("deploys on v1beta1, and workers on Proxmox join through the load balancer's address", async () => {
+    test.step("deploys on v1beta1, and workers on Proxmox join through the load balancer's address", async () => {
       stack = await operator.stack("anywhere");
       await stack.write(fleetOn("v1beta1")).up();
       await settled("pve", "vms");
@@ -138,7 +140,7 @@ describe("a management cluster without Cozystack", function () {
       assert.equal(loadAll(spec.template.spec.data)[0].machine.network.extraHostEntries[0].ip, ip);
     });
 
-    it("gets each substrate's storage plugin and classes inside its tenant", async () => {
+    test.step("gets each substrate's storage plugin and classes inside its tenant", async () => {
       const expected = {
         pve: ["csi.proxmox.sinextra.dev", "proxmox-csi-node", "fast"],
         vms: ["csi.kubevirt.io", "kubevirt-csi-node", "kubevirt", "replicated"],
@@ -154,7 +156,7 @@ describe("a management cluster without Cozystack", function () {
       }
     });
 
-    it("has a plan that tells a roll from a move of API version, and finds the one public image", async () => {
+    test.step("has a plan that tells a roll from a move of API version, and finds the one public image", async () => {
       const addons = { coredns: { valuesOverride: { image: { repository: "quay.io/stray/coredns" } } } };
       stack.write(fleetOn("v1beta2", [onProxmox({ addons }, { resources: { memory: "8Gi" } }), onKubevirt()]));
       const result = await stack.cli("plan", "--stack", stack.name, "--json");
@@ -180,7 +182,7 @@ describe("a management cluster without Cozystack", function () {
       assert.deepEqual([[...new Set(actions)], vms.causes], [["changed"], []]);
     });
 
-    it("moves to v1beta2 with every UID kept and no new MachineSet", async () => {
+    test.step("moves to v1beta2 with every UID kept and no new MachineSet", async () => {
       const before = await uids();
       assert.equal(before.filter((line) => line.startsWith("MachineSet ")).length, 2);
       await stack.write(fleetOn("v1beta2")).up();
@@ -193,7 +195,7 @@ describe("a management cluster without Cozystack", function () {
       assert.deepEqual([spec.replicas, spec.template.spec.deletion], [1, { nodeDrainTimeoutSeconds: 600 }]);
     });
 
-    it("rolls on both substrates, updates a plugin in place, and takes a new tenant", async () => {
+    test.step("rolls on both substrates, updates a plugin in place, and takes a new tenant", async () => {
       const before = await lab.names("Machine");
       const csiDriver = "registry.acme.org/csi:v2";
       const tenants = [
@@ -213,11 +215,11 @@ describe("a management cluster without Cozystack", function () {
       );
     });
 
-    it("then shows no change, even against the live objects", async () => {
+    test.step("then shows no change, even against the live objects", async () => {
       assert.deepEqual(await stack.changes("--refresh"), []);
     });
 
-    it("is destroyed, and leaves nothing of its tenants", async () => {
+    test.step("is destroyed, and leaves nothing of its tenants", async () => {
       const result = await stack.pulumi("destroy", "--yes", "--skip-preview", "--run-program");
       assert.equal(result.status, 0, result.output.slice(-6000));
       await eventually(async () => assert.deepEqual(await uids(), []));

@@ -2,9 +2,11 @@ import assert from "node:assert/strict";
 import { golden, goldenNamed, platform } from "../support/fleets";
 import { useLab } from "./support/lab";
 import { eventually } from "./support/run";
+import { sequence } from "./support/sequence";
 
 describe("pools and the import of their goldens", function () {
   const lab = useLab(this);
+  const test = sequence();
   let stack;
 
   const on = (version, more = {}) => ({ osImage: { builtin: { version } }, ...more });
@@ -20,7 +22,7 @@ describe("pools and the import of their goldens", function () {
   const maxOf = async (name) =>
     (await deployment(name)).metadata.annotations["cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size"];
 
-  it("holds new pools until the import ends, and says so", async () => {
+  test.step("holds new pools until the import ends, and says so", async () => {
     await lab.sandbox.setFault({ kind: "import-held" });
     stack = await lab.stack("goldens");
     const running = stack.write(fleet).up();
@@ -32,7 +34,7 @@ describe("pools and the import of their goldens", function () {
     assert.deepEqual(await lab.names("MachineDeployment"), ["acme-moving", "acme-old", "globex-md0"]);
   });
 
-  it("stops only the pools that are new to a golden stuck on a 404, and names them and the URL", async () => {
+  test.step("stops only the pools that are new to a golden stuck on a 404, and names them and the URL", async () => {
     await lab.sandbox.setFault({ kind: "import-404", url: "v1.13.7" });
     const [moving, old] = [await templateOf("acme-moving"), await templateOf("acme-old")];
     fleet.catalog.images.push(golden("v1.13.7"));
@@ -53,7 +55,7 @@ describe("pools and the import of their goldens", function () {
     assert.equal(await maxOf("globex-md0"), "4");
   });
 
-  it("moves them once it is mended, and only warns the pools that already use a golden which fails", async () => {
+  test.step("moves them once it is mended, and only warns the pools that already use a golden which fails", async () => {
     const moving = await templateOf("acme-moving");
     await lab.sandbox.clearFaults();
     await lab.sandbox.setFault({ kind: "import-failed", url: "v1.13.6" });
@@ -72,7 +74,7 @@ describe("pools and the import of their goldens", function () {
     assert.ok(await deployment("acme-added"));
   });
 
-  it("refuses in a preview what only the cluster knows: a golden's real size, the default class, a namespace", async () => {
+  test.step("refuses in a preview a golden's real size, the default class, a missing namespace, and a new pool with no VM", async () => {
     const capacity = { status: { capacity: { storage: "8Gi" } } };
     await lab.patch("PersistentVolumeClaim", "cozy-public", goldenNamed("v1.13.7"), capacity, "status");
     const other = await lab.stack("other");
@@ -84,7 +86,15 @@ describe("pools and the import of their goldens", function () {
           {
             name: "second",
             namespace: "tenant-acme",
-            nodeGroups: { small: on("v1.13.7", { diskSize: "7Gi" }), apart: on("v1.13.7", { storageClass: "local" }) },
+            nodeGroups: {
+              small: on("v1.13.7", { diskSize: "7Gi" }),
+              apart: on("v1.13.7", { storageClass: "local" }),
+            },
+          },
+          {
+            name: "third",
+            namespace: "tenant-acme",
+            nodeGroups: { gpu: on("v1.13.7", { instanceType: "gn1.xlarge", gpus: [{ name: "nvidia.com/L40S" }] }) },
           },
           { name: "lost", namespace: "tenant-nowhere" },
         ],
@@ -93,6 +103,7 @@ describe("pools and the import of their goldens", function () {
     assert.notEqual(status, 0);
     assert.match(output, /Pool small of tenant-acme\/second: The disk's 7Gi is less than its golden's 8Gi/);
     assert.match(output, /Pool apart of tenant-acme\/second: .*"local" differs from its golden's "replicated"/);
+    assert.match(output, /error: Pool gpu of tenant-acme\/third: gpus: .* which has a GPU of its own/);
     assert.match(output, /"tenant-nowhere" does not exist\. Create it, or set platform\.createNamespaces/);
   });
 });

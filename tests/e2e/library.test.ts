@@ -4,10 +4,10 @@ import { upgrades } from "./library/upgrade";
 import { useLab } from "./support/lab";
 
 describe("the library", function () {
-  const lab = useLab(this, { tenantApis: 1 });
+  const lab = useLab(this, { tenantApis: 2 });
 
   describe("upgrading from a release", () => upgrades(lab));
-  // The first tenant to be made gets the API server.
+  // The first two tenants to be made get API servers.
   describe("the examples", () => examples(lab));
   describe("installed outside the checkout", () => installedPackage(lab));
 });

@@ -1,19 +1,21 @@
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { knownKinds } from "../../components/base/kubernetes/kinds";
+import { toYaml } from "../../components/base/kubernetes/manifest";
+import { secretValue } from "../../components/live/cluster";
+import { LiveView } from "../../components/live/view";
+import { examine } from "../../operations/doctor/examine";
 import { Clock } from "../../operations/status/diagnosis";
 import { describeFleet } from "../../operations/status/report";
-import { takeSnapshot } from "../../cli/status/snapshot";
-import { secretValue } from "../../components/live/cluster";
-import { Inventory, knownKinds } from "../../components/live/inventory";
-import { toYaml } from "../../components/base/kubernetes/manifest";
 import { FAULTS } from "../../sandbox";
-import { golden, goldenNamed, platform, poolFleet } from "../support/fleets";
+import { golden, goldenNamed, platform, poolFleet, resolved } from "../support/fleets";
 import { useLab } from "./support/lab";
 import { eventually } from "./support/run";
+import { sequence } from "./support/sequence";
 
 /** The cluster as Cozystack's Cluster API would serve it. The commands take v1beta2 where they can. */
-class WithoutV1beta2 extends Inventory {
+class WithoutV1beta2 extends LiveView {
   override async versionsOf(kind) {
     return (await super.versionsOf(kind)).filter((version) => !version.endsWith("/v1beta2"));
   }
@@ -21,6 +23,7 @@ class WithoutV1beta2 extends Inventory {
 
 describe("doctor, status, kubeconfig, images and prune", function () {
   const lab = useLab(this, { tenantApis: 2 });
+  const test = sequence();
   let stack;
 
   const [unused, lent, old, current] = ["v1.13.3", "v1.13.4", "v1.13.5", "v1.13.6"];
@@ -56,8 +59,7 @@ describe("doctor, status, kubeconfig, images and prune", function () {
     kubectl("-n", "cozy-public", "delete", "datavolume", goldenNamed(version), "--cascade=foreground");
 
   /** Cheaper than the command, for waiting. */
-  const look = async () =>
-    describeFleet(await takeSnapshot(new WithoutV1beta2(lab.live), new Clock(Date.now(), 0)), {});
+  const look = async () => describeFleet(new WithoutV1beta2(lab.live), new Clock(Date.now(), 0), {});
   const allWell = () => eventually(async () => assert.deepEqual((await look()).problems, []), 300);
   const placeOf = ({ tenant, pool }) => [tenant, pool].filter(Boolean).join("/");
   const linesOf = ({ problems }) =>
@@ -66,12 +68,12 @@ describe("doctor, status, kubeconfig, images and prune", function () {
   before(async () => (stack = (await lab.stack("main")).write(fleet)));
 
   describe("doctor", () => {
-    it("passes a fleet that the cluster can run", async () => {
+    test.step("passes a fleet that the cluster can run", async () => {
       const { checks, findings } = await json(0, "doctor");
       assert.deepEqual([findings, [...new Set(checks.map(({ result }) => result))]], [[], ["passed"]]);
     });
 
-    it("lists at once all that stands in the way of another", async () => {
+    test.step("lists at once all that stands in the way of another", async () => {
       const file = join(lab.dir, "unfit.yaml");
       const more = {
         dataStore: "absent",
@@ -87,7 +89,44 @@ describe("doctor, status, kubeconfig, images and prune", function () {
       );
     });
 
-    it("finds a Kamaji provider with no additionalServicePorts, given nothing but a context", async () => {
+    test.step("finds a host that Cozystack refuses, and an autoscaler that a second provider hangs", async () => {
+      const hostLabel = "namespace.cozystack.io/host";
+      const hosts = { "tenant-root": "example.test", "tenant-shop": "shop.example.test" };
+      const group = "infrastructure.cluster.x-k8s.io";
+      const schema = { openAPIV3Schema: { type: "object" } };
+      await lab.create(
+        ...Object.entries(hosts).map(([name, host]) => ({
+          ...knownKinds.Namespace,
+          metadata: { name, labels: { [hostLabel]: host } },
+        })),
+        {
+          ...knownKinds.CustomResourceDefinition,
+          metadata: { name: `othermachines.${group}` },
+          spec: {
+            group,
+            scope: "Namespaced",
+            names: { kind: "OtherMachine", plural: "othermachines" },
+            versions: [{ name: "v1beta1", served: true, storage: true, schema }],
+          },
+        },
+      );
+      const more = { platform: { clusterApiVersion: "v1beta2" } };
+      const given = resolved(poolFleet({}, more, { namespace: "tenant-shop", version: "v1.33" }));
+      try {
+        await eventually(async () => {
+          const findings = (await examine(lab.live, given)).flatMap((result) => result.findings);
+          assert.deepEqual(
+            findings.map(({ severity, subject }) => `${severity} ${subject}`),
+            ["error Host acme.lab.example.test", `error KubevirtMachineTemplate.${group}`],
+          );
+        }, 30);
+      } finally {
+        await kubectl("delete", "crd", `othermachines.${group}`);
+        await kubectl("delete", "namespace", ...Object.keys(hosts), "--wait=false");
+      }
+    });
+
+    test.step("finds a Kamaji provider with no additionalServicePorts, given nothing but a context", async () => {
       const definition = [
         knownKinds.CustomResourceDefinition,
         { name: "kamajicontrolplanes.controlplane.cluster.x-k8s.io" },
@@ -110,7 +149,7 @@ describe("doctor, status, kubeconfig, images and prune", function () {
   });
 
   describe("with two stacks", () => {
-    it("status says what a first update is waiting for", async () => {
+    test.step("status says what a first update is waiting for", async () => {
       await lab.sandbox.setFault({ kind: "control-plane-stalls" });
       await lab.sandbox.setFault({ kind: "import-held", url: old });
       const running = stack.up();
@@ -128,7 +167,7 @@ describe("doctor, status, kubeconfig, images and prune", function () {
       }
     });
 
-    it("status shows the tenants of every stack, with their versions and workers", async () => {
+    test.step("status shows the tenants of every stack, with their versions and workers", async () => {
       await (await lab.stack("other")).write(otherFleet).up();
       await allWell();
       const [acme, globex] = (await json(0, "status")).tenants;
@@ -144,7 +183,7 @@ describe("doctor, status, kubeconfig, images and prune", function () {
       );
     });
 
-    it("stack outputs give the endpoint, and the names of objects that exist", async () => {
+    test.step("stack outputs give the endpoint, and the names of objects that exist", async () => {
       const { tenants, goldens } = JSON.parse((await stack.pulumi("stack", "output", "--json")).stdout);
       const { endpoint, kubeconfigSecret, talosSecret, pools: deployments } = tenants["acme/acme"];
       const { host, port } = (await lab.get("Cluster", "acme", "acme")).spec.controlPlaneEndpoint;
@@ -154,7 +193,7 @@ describe("doctor, status, kubeconfig, images and prune", function () {
       assert.deepEqual(goldens, await lab.names("DataVolume", "cozy-public"));
     });
 
-    it("kubeconfig prints one that kubectl logs in to the tenant with, as YAML and as JSON", async () => {
+    test.step("kubeconfig prints one that kubectl logs in to the tenant with, as YAML and as JSON", async () => {
       const file = join(lab.dir, "printed-kubeconfig");
       for (const flags of [["acme"], ["acme/acme", "--json"]]) {
         writeFileSync(file, (await stack.cli("kubeconfig", ...flags, "--stack", "main")).stdout, { mode: 0o600 });
@@ -172,7 +211,7 @@ describe("doctor, status, kubeconfig, images and prune", function () {
       assert.match((await json(2, "kubeconfig", "acne")).error, /The nearest is acme/);
     });
 
-    it("plan runs the checks that bear on its change", async () => {
+    test.step("plan runs the checks that bear on its change", async () => {
       const tenants = [{ ...fleet.tenants[0], nodeGroups: { ...pools, big: { instanceType: "cx1.large" } } }];
       stack.write({ ...fleet, tenants });
       const { problems } = await json(1, "plan", "--packs", "none").finally(() => stack.write(fleet));
@@ -186,7 +225,7 @@ describe("doctor, status, kubeconfig, images and prune", function () {
   describe("once goldens are dropped from the catalog, and a roll is held", () => {
     const goldens = async () => (await lab.names("DataVolume", "cozy-public")).map((name) => name.split("-").at(-1));
 
-    it("prune keeps a golden that the files have dropped and the stack has not", async () => {
+    test.step("prune keeps a golden that the files have dropped and the stack has not", async () => {
       fleet.catalog.images = [golden(current)];
       Object.assign(pools, { web: on(current, { minReplicas: 1 }), idle: on(current, { diskSize: "30Gi" }) });
       stack.write(fleet);
@@ -198,7 +237,7 @@ describe("doctor, status, kubeconfig, images and prune", function () {
       await stack.up();
     });
 
-    it("images names every user", async () => {
+    test.step("images names every user", async () => {
       const { spec } = (await lab.list("KubevirtMachineTemplate", "acme", { "talos-fleet/pool": "idle" }))[0];
       const metadata = { namespace: "default", name: "legacy", annotations: { "meta.helm.sh/release-name": "legacy" } };
       await lab.create({ ...lab.kinds.KubevirtMachineTemplate, metadata, spec });
@@ -218,7 +257,7 @@ describe("doctor, status, kubeconfig, images and prune", function () {
       assert.ok(uses[3].includes("a template that no pool names, Helm release legacy"), uses[3].join());
     });
 
-    it("prune refuses a golden that only a pool at zero or an old MachineSet uses", async () => {
+    test.step("prune refuses a golden that only a pool at zero or an old MachineSet uses", async () => {
       const { removed, kept } = await json(1, "prune", goldenNamed(lent), goldenNamed(old));
       assert.deepEqual(removed, []);
       assert.match(kept[0].reason, /^It is used by MachineDeployment globex\/globex-md0 \(a pool at zero/);
@@ -226,7 +265,7 @@ describe("doctor, status, kubeconfig, images and prune", function () {
       assert.deepEqual(await goldens(), [unused, lent, old, current]);
     });
 
-    it("after the roll prune removes what its dry run said, finishes a run that was cut short, and then rests", async () => {
+    test.step("after the roll prune removes what its dry run said, also the grant of a golden that is gone, and then rests", async () => {
       await lab.sandbox.clearFaults();
       await eventually(async () => assert.equal((await lab.names("MachineSet", "acme")).length, 3));
       const foretold = await json(0, "prune", "--dry-run");
@@ -242,7 +281,6 @@ describe("doctor, status, kubeconfig, images and prune", function () {
         ],
       );
 
-      // A run that is killed after its first deletion leaves the grant.
       await deleteGolden(unused);
       assert.deepEqual((await json(0, "prune")).removed, foretold.removed);
       assert.deepEqual(await goldens(), [lent, current]);
@@ -253,13 +291,13 @@ describe("doctor, status, kubeconfig, images and prune", function () {
   });
 
   describe("after changes past Pulumi", () => {
-    it("status takes scaling for no drift", async () => {
+    test.step("status takes scaling for no drift", async () => {
       await scale("web", 2);
       await lab.settled("acme", "acme-web", 2);
       assert.deepEqual((await json(0, "status", "acme")).problems, []);
     });
 
-    it("status reports a hand edit, a wrong token, a golden deleted under a pool and a certificate near expiry", async () => {
+    test.step("status reports a hand edit, a wrong token, a golden deleted under a pool and a certificate near expiry", async () => {
       const token = secretValue(await lab.get("Secret", "acme", "acme-talos-secrets"), "token");
       await byHand("kamajicontrolplane", "acme", { spec: { replicas: 1 } });
       await byHand("secret", "acme-talos-secrets", { stringData: { token: "abcdef.0123456789abcdef" } });
@@ -282,7 +320,7 @@ describe("doctor, status, kubeconfig, images and prune", function () {
       assert.ok(![token, "0123456789abcdef"].some((secret) => stack.transcript.includes(secret)));
     });
 
-    it("the remedy that it gives mends them all, and a pool can go back to a template that was pruned", async () => {
+    test.step("the remedy that it gives mends them all, and a pool can go back to a template that was pruned", async () => {
       const workers = await lab.names("Machine", "acme");
       pools.idle = on(current);
       await stack.write(fleet).up("--refresh");
@@ -382,41 +420,45 @@ describe("doctor, status, kubeconfig, images and prune", function () {
       },
     };
 
-    afterEach(async () => {
+    async function undo() {
       await lab.sandbox.clearFaults();
       for (const pool of ["idle", "direct"])
         await lab.patch("MachineDeployment", "acme", `acme-${pool}`, { spec: { replicas: 0 } });
-    });
-
-    for (const kind of Object.keys(FAULTS)) {
-      it(`for ${kind}`, async () => {
-        assert.ok(scenarios[kind], "Every fault of the sandbox needs a scenario here.");
-        const { at, link, says, where, provoke } = scenarios[kind];
-        const problemsIn = ({ problems }) => problems.filter((problem) => placeOf(problem) === at);
-        const isNamed = (status) => {
-          const [problem] = problemsIn(status);
-          assert.equal(problem?.link, link, linesOf(status));
-          assert.match(problem.message, says);
-          assert.ok(problem.remedy);
-          const rows = status.tenants.flatMap((row) => [
-            row,
-            ...row.pools.map((pool) => ({ ...pool, tenant: row.tenant, pool: pool.name })),
-          ]);
-          assert.equal(rows.find((row) => placeOf(row) === at).link, link);
-        };
-
-        const isLeftOver = (problem) => problem.severity !== "warning" || problem.link === link;
-        await eventually(async () => {
-          // If a tenant's API returns before Cluster API has dropped its connection, only a change makes it look again.
-          const annotations = { "example.test/nudged": String(Date.now()) };
-          await lab.patch("Cluster", "globex", "globex", { metadata: { annotations } });
-          assert.deepEqual(problemsIn(await look()).filter(isLeftOver), []);
-        });
-        await lab.sandbox.setFault({ kind, ...where });
-        await provoke?.();
-        await eventually(async () => isNamed(await look()));
-        isNamed(await json(1, "status", "--patience", "0s"));
-      });
     }
+
+    async function check(kind) {
+      assert.ok(scenarios[kind], "Every fault of the sandbox needs a scenario here.");
+      const { at, link, says, where, provoke } = scenarios[kind];
+      const problemsIn = ({ problems }) => problems.filter((problem) => placeOf(problem) === at);
+      const isNamed = (status) => {
+        const [problem] = problemsIn(status);
+        assert.equal(problem?.link, link, linesOf(status));
+        assert.match(problem.message, says);
+        assert.ok(problem.remedy);
+        const rows = status.tenants.flatMap((row) => [
+          row,
+          ...row.pools.map((pool) => ({ ...pool, tenant: row.tenant, pool: pool.name })),
+        ]);
+        assert.equal(rows.find((row) => placeOf(row) === at).link, link);
+      };
+
+      const isLeftOver = (problem) => problem.severity !== "warning" || problem.link === link;
+      await eventually(async () => {
+        // If a tenant's API returns before Cluster API has dropped its connection, only a change makes it look again.
+        const annotations = { "example.test/nudged": String(Date.now()) };
+        await lab.patch("Cluster", "globex", "globex", { metadata: { annotations } });
+        assert.deepEqual(problemsIn(await look()).filter(isLeftOver), []);
+      });
+      await lab.sandbox.setFault({ kind, ...where });
+      await provoke?.();
+      await eventually(async () => isNamed(await look()));
+      isNamed(await json(1, "status", "--patience", "0s"));
+    }
+
+    // A pod that waits for a worker shows only inside the tenant, where status does not look.
+    // The faults of a migration do nothing until there is one, so the tests of `migrate` ask status about that.
+    const unseen = ["autoscaler-stalls", "migration-stalls", "migration-fails"];
+    for (const kind of Object.keys(FAULTS).filter((name) => !unseen.includes(name)))
+      test.step(`for ${kind}`, () => check(kind).finally(undo));
   });
 });

@@ -1,27 +1,41 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import fc from "fast-check";
 import { poolsOf } from "../../operations/plan/model";
 import { edited } from "../operations/plan/support/edits";
 import { anyEdit } from "../operations/plan/support/random-edits";
 import { deploy } from "../operations/plan/support/simulate";
-import { fleetOf, golden, goldenNamed } from "../support/fleets";
+import { check, fleetOf, golden, goldenNamed } from "../support/fleets";
+import { clearCrowd, crowd, impactSteps } from "./plan/impact";
 import { useLab } from "./support/lab";
 import { eventually } from "./support/run";
+import { sequence } from "./support/sequence";
 
 const namespace = "tenant-acme";
 
 const fleetWith = (nodeGroups, images = [golden()]) =>
   fleetOf({ nodeGroups }, { platform: { createNamespaces: true }, catalog: { images } });
 
-/** Random edits of one pool each, as the property test of tests/cli/plan draws them. */
+const withLarger = [golden(), golden("v1.13.6", { storage: "8Gi", revision: 2 })];
+
+/** Random edits of one pool each, as the property test of tests/operations/plan draws them. */
 function sample(effect, count) {
   const ofOnePool = ({ given, since, along }) => !since && !along && Object.keys(given).length === 0;
   const fleet = fleetWith({ md0: {} });
   const deployed = deploy(fleet);
+  const poolAfter = (edit, images) =>
+    deploy(edited(fleetWith({ md0: {} }, images), edit), deployed).objects?.find(
+      ({ kind }) => kind === "MachineDeployment",
+    );
+  // The same change adds a golden, which a new stamp would take up.
+  const standsAlone = (edit) =>
+    check(edited(fleet, edit)).problems.length === 0 &&
+    poolAfter(edit) !== undefined &&
+    isDeepStrictEqual(poolAfter(edit), poolAfter(edit, withLarger));
   const edits = anyEdit((row) => row.effect === effect && ofOnePool(row)).filter(
-    ({ key, value }) => /^pool\.(?!m..Replicas)/.test(key) && !deploy(edited(fleet, { [key]: value }), deployed).errors,
+    ({ key, value }) => /^pool\.(?!m..Replicas)/.test(key) && standsAlone({ [key]: value }),
   );
   return fc.sample(fc.uniqueArray(edits, { selector: ({ keys }) => keys, minLength: count, maxLength: count }), {
     seed: 4,
@@ -31,10 +45,11 @@ function sample(effect, count) {
 
 describe("plan and up, on the real engine", function () {
   const lab = useLab(this, { tenantApis: 1 });
+  const test = sequence();
   let stack, saved, edits;
 
   const sampled = () => Object.fromEntries(edits.map((_, i) => [`p${i}`, {}]));
-  const web = { minReplicas: 2, maxSurge: 1 };
+  const web = { minReplicas: 2, maxSurge: 1, maxUnavailable: "100%" };
   function change(diskSize = "30Gi") {
     const nodeGroups = {
       web: { ...web, diskSize, osImage: { builtin: { revision: 2 } } },
@@ -42,7 +57,7 @@ describe("plan and up, on the real engine", function () {
       added: {},
       ...sampled(),
     };
-    const fleet = fleetWith(nodeGroups, [golden(), golden("v1.13.6", { storage: "8Gi", revision: 2 })]);
+    const fleet = fleetWith(nodeGroups, withLarger);
     return edits.reduce((data, { key, value }, i) => edited(data, { [key]: value }, { pool: `p${i}` }), fleet);
   }
 
@@ -52,7 +67,9 @@ describe("plan and up, on the real engine", function () {
     poolsOf(JSON.parse(readFileSync(saved, "utf8"))).flatMap((pool) => (pool.action === action ? pool.pool : []));
 
   async function cli(status, command, ...flags) {
-    const result = await stack.cli(command, "--stack", stack.name, ...flags);
+    // What the statement says must not depend on how busy this machine is.
+    const patience = command === "shards" ? [] : ["--impact-seconds", "600"];
+    const result = await stack.cli(command, "--stack", stack.name, ...patience, ...flags);
     assert.equal(result.status, status, result.output.slice(-6000));
     return flags.includes("--json") ? JSON.parse(result.stdout) : result.stdout;
   }
@@ -63,40 +80,70 @@ describe("plan and up, on the real engine", function () {
     saved = join(stack.dir, "plan.json");
   });
 
-  it("creates a tenant under both packs, and shows its progress apart from the JSON", async () => {
+  test.step("creates a tenant under both packs, and shows its progress apart from the JSON", async () => {
     stack.write(fleetWith({ web, batch: { minReplicas: 2 }, old: {}, ...sampled() }));
     const { succeeded, plan } = await cli(0, "up", "--json");
     assert.deepEqual(
       [succeeded, plan.tenants.map(({ tenant, action }) => [tenant, action]), plan.totals.pools.created],
       [true, [["tenant-acme/acme", "created"]], 9],
     );
+    const [{ apiServer, disturbed, demand }] = plan.impact.tenants;
+    assert.deepEqual([apiServer, disturbed, demand.unknown.quota], ["starts", false, []]);
+    assert.equal(demand.amounts.persistentvolumeclaims, 4);
     assert.match(stack.transcript, /\[\d+\/\d+\] created MachineDeployment tenant-acme\/acme-web/);
     await Promise.all(["web", "batch"].map((pool) => lab.settled(namespace, `acme-${pool}`, 2)));
   });
 
-  it("names each VM to be replaced and why, and what shrinks, comes and goes", async () => {
+  test.step("names each VM to be replaced and why, and what shrinks, comes and goes", async () => {
     stack.write(change());
-    const report = await cli(1, "plan", "--fail-on", "roll,delete", "--save", saved);
+    const [guarded] = await workers("web");
+    await crowd(lab, guarded);
+    const report = await cli(1, "plan", "--fail-on", "roll,delete,quota,blocked,outage", "--save", saved);
+    // The later steps approve this plan on a cluster of which the statement would say something else.
+    await clearCrowd(lab);
     assert.match(report, /has 4 rolled pools, and --fail-on names roll[^]*--fail-on names delete/);
-    assert.match(report, /pool web: 2 VMs replaced; extra at the peak: 1 VM, 1 vCPU, 4 GiB of memory, 40 GiB of disk/);
+    assert.match(
+      report,
+      /pool web: 2 VMs replaced, .*; extra at the peak: 1 VM, 1 vCPU, 4 GiB of memory, 40 GiB of disk/,
+    );
     assert.match(report, /diskSize: 20Gi → 30Gi/);
+    assert.match(report, /acme pool web: The roll may leave it with no ready worker.*\[preview: no-ready-worker\]/);
     assert.ok(report.includes(`VMs: ${(await workers("web")).join(", ")}`), report);
     assert.match(report, /pool batch shrinks from 2 to 1 VM/);
     assert.ok(report.includes(`cozy-public/${goldenNamed()}-r2 created`), report);
     assert.deepEqual(["created", "deleted"].map(savedPools), [["added"], ["old"]]);
+
+    assert.match(report, /--fail-on names quota[^]*--fail-on names blocked/);
+    assert.doesNotMatch(report, /--fail-on names outage/);
+    assert.match(report, /acme: as few as 1 of 4 workers ready, API server unchanged; no outage, OVER QUOTA, fits the/);
+    assert.match(report, /When: no ring, any time, duration unknown/);
+    assert.match(
+      report,
+      /ResourceQuota tight has 30 GiB of 110 GiB left of requests.storage, and the peak needs 40 GiB/,
+    );
+    assert.ok(
+      report.includes(
+        `default/db allows no disruption: it needs 1 healthy pod, and has 1. That holds the drain of ${guarded} for good.`,
+      ),
+      report,
+    );
+    assert.match(report, /Notice: .* We will replace 2 worker nodes and remove 1 worker node\./);
   });
 
-  it("refuses a plan that is not the approved one, or is above the limit", async () => {
+  test.step("refuses a plan that is not the approved one, or is above the limit", async () => {
     const before = await lab.names("KubevirtMachineTemplate", namespace);
     stack.write(change("31Gi"));
     const { applied, plan } = await cli(1, "up", "--json", "--packs", "none", "--plan", saved, "--max-replaced", "1");
     const errors = plan.problems.filter(({ severity }) => severity === "error");
     assert.deepEqual([applied, errors.map(({ rule }) => rule)], [false, ["approval", "max-replaced"]]);
+    const [{ quota, budgets, capacity, seconds }] = plan.impact.tenants;
+    assert.deepEqual([quota.verdict, budgets.verdict, capacity.verdict], ["fine", "fine", "unknown"]);
+    assert.ok(seconds > 0);
     assert.match(errors[0].message, /different: update MachineDeployment tenant-acme\/acme\/web/);
     assert.deepEqual(await lab.names("KubevirtMachineTemplate", namespace), before);
   });
 
-  it("applies the approved one: a pool moves to a larger golden beside the old one, which another pool keeps", async () => {
+  test.step("applies the approved one: a pool moves to a larger golden beside the old one, which another pool keeps", async () => {
     const [replaced, kept] = [await workers("web"), await workers("batch")];
     const old = await lab.get("DataVolume", "cozy-public", goldenNamed());
     stack.write(change());
@@ -116,7 +163,7 @@ describe("plan and up, on the real engine", function () {
     assert.equal(larger.spec.storage.resources.requests.storage, "8Gi");
   });
 
-  it("has named as rolled exactly the pools for which Cluster API starts a MachineSet, among random edits", async () => {
+  test.step("has named as rolled exactly the pools for which Cluster API starts a MachineSet, among random edits", async () => {
     assert.ok(savedPools("changed").some((pool) => pool in sampled()));
     await eventually(async () => {
       const started = [];
@@ -129,7 +176,7 @@ describe("plan and up, on the real engine", function () {
     });
   });
 
-  it("refuses to delete a protected tenant, and has shown no token", async () => {
+  test.step("refuses to delete a protected tenant, and has shown no token", async () => {
     stack.write({ ...change(), tenants: [] });
     const report = await cli(1, "up", "--packs", "none");
     assert.match(report, /Put the tenant back with deletionProtection: false[^]*Nothing was applied/);
@@ -139,4 +186,33 @@ describe("plan and up, on the real engine", function () {
     assert.ok(secrets.length >= 3);
     for (const secret of secrets) assert.ok(!(stack.transcript + readFileSync(saved, "utf8")).includes(secret));
   });
+
+  test.step("starts no preview when nothing has changed, and no update that would write nothing", async () => {
+    const fleet = change();
+    const run = (command, platform = {}) => {
+      stack.write({ ...fleet, platform: { ...fleet.platform, ...platform } });
+      return cli(0, command, "--packs", "none", "--json");
+    };
+    const state = await stack.state();
+    const { succeeded, plan: skipped } = await run("up");
+    assert.deepEqual([succeeded, skipped.skipped, skipped.steps], [true, true, []]);
+
+    const unused = { instanceTypes: { spare: { cpu: 2, memory: "4Gi" } } };
+    const { plan: previewed } = await run("up", unused);
+    assert.deepEqual([previewed.skipped, previewed.steps, previewed.id], [undefined, [], skipped.id]);
+    assert.equal(await stack.state(), state);
+    assert.match(await cli(0, "plan", "--packs", "none"), /Nothing changes.*\nNo preview was needed/);
+
+    // State remembers this key as the name of a hook, for which there is no step.
+    const { plan: hooked } = await run("up", { protectPools: true });
+    assert.deepEqual([hooked.steps, state.includes(':protected-pool"')], [[], false]);
+    assert.match(await stack.state(), /:protected-pool"/);
+
+    const affected = async () => (await cli(0, "shards", "--packs", "none", "--json")).batches.flat();
+    assert.deepEqual(await affected(), []);
+    assert.equal((await stack.pulumi("state", "unprotect", "--all", "--yes")).status, 0);
+    assert.deepEqual(await affected(), ["staging"]);
+  });
+
+  impactSteps(lab, test);
 });

@@ -3,12 +3,15 @@ import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "nod
 import { join } from "node:path";
 import { renderFleet } from "../../components/model/fleet/render";
 import { templateNames } from "../../components/model/pool/templates";
+import { findingOf } from "../../operations/pulumi/events";
 import { invariantsConfig, packDirectory } from "../../policy/config";
 import { packs } from "../../policy/rules";
 import * as hand from "../policy/support/hand-written";
 import { fleetOf, golden, goldenNamed, otherSchematicID, resolved } from "../support/fleets";
 import { projectRoot } from "../support/shared-data";
 import { useLab } from "./support/lab";
+import { run } from "./support/run";
+import { sequence } from "./support/sequence";
 
 const password = "hunter2-in-a-url";
 const token = "<token>";
@@ -79,6 +82,26 @@ describe("policy packs on the real engine", function () {
     };
   }
 
+  /** Runs the engine as the command line does, which answers for the packs itself. They are given as `{name: config}`. */
+  async function served(stack, operation, configs) {
+    const given = Object.entries(configs).map(([name, config]) => ({ name, config }));
+    const script = `require("./dist/operations/pulumi/engine").${operation}(JSON.parse(process.argv[1]))
+      .then(({ succeeded, findings }) => console.log(JSON.stringify({ succeeded, findings })));`;
+    // The packs have no folder, so none can be started.
+    const request = JSON.stringify({ projectDir: stack.dir, stack: stack.name, packs: given });
+    const result = await run(process.execPath, ["-e", script, request], { cwd: projectRoot, env: stack.env });
+    assert.equal(result.status, 0, result.output);
+    const { succeeded, findings } = JSON.parse(result.stdout);
+    return { succeeded, violations: findings.filter(({ rule }) => rule) };
+  }
+
+  async function assertServedAlike(stack, configs, { status, violations }) {
+    const own = await served(stack, "previewStack", configs);
+    const lines = (findings) => findings.map((finding) => JSON.stringify(finding)).sort();
+    assert.deepEqual(lines(own.violations), lines(violations.map((policyEvent) => findingOf({ policyEvent }))));
+    assert.equal(own.succeeded, status === 0);
+  }
+
   const invariants = packDirectory("invariants");
   const production = packDirectory("production");
   const preview = ["preview"];
@@ -93,6 +116,7 @@ describe("policy packs on the real engine", function () {
   describe("a hand-written program", () => {
     let stack;
     let installed;
+    const test = sequence();
     const secretText = hand.configText({ token });
 
     before(async () => {
@@ -100,7 +124,7 @@ describe("policy packs on the real engine", function () {
       stack = await lab.stack("by-hand");
     });
 
-    it("fails its first preview on every mandatory rule, with the installed pack and no secret shown", async () => {
+    test.step("fails its first preview on every mandatory rule, with the installed pack and no secret shown", async () => {
       stack.setProgram(
         handWrittenProgram([
           hand.golden(),
@@ -151,15 +175,16 @@ describe("policy packs on the real engine", function () {
       assert.match(result.said("no-credentials"), /cozy-public\/private: spec.source.http.url holds/);
       assert.match(result.said("no-credentials"), /by-hand\/login: .* the registry "ghcr.io"/);
       assert.ok(!(result.output + JSON.stringify(result.violations)).includes(password));
+      await assertServedAlike(stack, { invariants: misspelt }, result);
     });
 
-    it("passes its first preview once it is right, with the catalog and the control plane in other stacks", async () => {
+    test.step("passes its first preview once it is right, with the catalog and the control plane in other stacks", async () => {
       const config = hand.config({ data: secretText, facts: {} });
       stack.setProgram(handWrittenProgram(hand.tenant({ golden: null, controlPlane: null, config })));
       assertClean(await withPacks(stack, preview, [installed("invariants"), { catalog: { images: [golden()] } }]));
     });
 
-    it("is stopped without a preview by an object rule, and only told afterwards by a stack rule", async () => {
+    test.step("is stopped without a preview by an object rule, and only told afterwards by a stack rule", async () => {
       await lab.create({ apiVersion: "v1", kind: "Namespace", metadata: { name: hand.namespace } });
       for (const [deployment, rule, created] of [
         [hand.deployment({ replicas: 0 }), "no-replicas", []],
@@ -172,19 +197,36 @@ describe("policy packs on the real engine", function () {
         assert.deepEqual(await lab.names("MachineDeployment", hand.namespace), created);
       }
     });
+
+    test.step("is stopped in the command line's update by what only a new secret reveals", async () => {
+      const metadata = { name: "late", namespace: hand.namespace };
+      const resourceNames = [`https://robot:${token}@example.org/`];
+      const rules = [{ apiGroups: [""], resources: ["configmaps"], verbs: ["get"], resourceNames }];
+      const role = { apiVersion: "rbac.authorization.k8s.io/v1", kind: "Role", metadata, rules };
+      // The stack's first password is known by now.
+      stack.setProgram(handWrittenProgram([role]).replace('"token"', '"later"'));
+      assert.deepEqual(await served(stack, "previewStack", { invariants: {} }), { succeeded: true, violations: [] });
+      const { succeeded, violations } = await served(stack, "updateStack", { invariants: {} });
+      assert.deepEqual(
+        [succeeded, violations.map(({ rule }) => rule)],
+        [false, ["talos-fleet-invariants/no-credentials"]],
+      );
+      assert.ok(!(await lab.names("Role", hand.namespace)).includes("late"));
+    });
   });
 
   describe("the fleet program", () => {
     const nodeGroups = { cloned: { minReplicas: 1 }, imported: { maxReplicas: 1, osImage: { factory: {} } } };
     const rest = { platform: { createNamespaces: true }, catalog: { images: [golden()] } };
     const fleet = fleetOf({ nodeGroups }, rest);
+    const test = sequence();
     let stack;
 
     before(async () => {
       stack = (await lab.stack("fleet")).write(fleet);
     });
 
-    it("passes its first preview, where the production pack only advises", async () => {
+    test.step("passes its first preview, where the production pack only advises", async () => {
       const strict = {
         "allowed-schematics": { allowed: [otherSchematicID] },
         "control-plane-replicas": { minReplicas: 3 },
@@ -202,7 +244,7 @@ describe("policy packs on the real engine", function () {
       assert.doesNotMatch(JSON.stringify(result.violations), /not known|during preview/);
     });
 
-    it("is caught when a transform breaks a component, at the configured levels", async () => {
+    test.step("is caught when a transform breaks a component, at the configured levels", async () => {
       stack.setProgram(
         transformedProgram(`
           if (type.endsWith(":MachineDeployment")) {
@@ -211,13 +253,31 @@ describe("policy packs on the real engine", function () {
           }
           if (type.endsWith(":KamajiControlPlane")) props.spec.deployment.extraContainers[0].image = "signer:latest";`),
       );
-      const result = await withPacks(stack, preview, [invariants, { "signer-pinned": "advisory" }]);
+      const configs = {
+        invariants: { "signer-pinned": "advisory" },
+        production: {
+          all: "disabled",
+          "clone-required": "remediate",
+          "control-plane-replicas": { enforcementLevel: "advisory", minReplicas: 3 },
+        },
+      };
+      const result = await withPacks(
+        stack,
+        preview,
+        [invariants, configs.invariants],
+        [production, configs.production],
+      );
       assert.notEqual(result.status, 0);
-      assert.deepEqual(result.rules("mandatory"), ["kubelet-matches-pool", "no-replicas"], result.output);
-      assert.deepEqual(result.rules("advisory"), ["signer-pinned"]);
+      assert.deepEqual(
+        result.rules("mandatory"),
+        ["clone-required", "kubelet-matches-pool", "no-replicas"],
+        result.output,
+      );
+      assert.deepEqual(result.rules("advisory"), ["control-plane-replicas", "signer-pinned"]);
+      await assertServedAlike(stack, configs, result);
     });
 
-    it("is judged by the policy config's catalog, except for a pool on templates that it took over", async () => {
+    test.step("is judged by the policy config's catalog, except for a pool on templates that it took over", async () => {
       // The fleet's own description of the other stack's catalog is out of date.
       const withPools = (nodeGroups) =>
         fleetOf({ name: "beta", nodeGroups }, { catalog: { managed: false, images: [golden()] } });

@@ -5,15 +5,18 @@ import { fileURLToPath } from "node:url";
 import { load } from "js-yaml";
 import { readBootstrapTokens, readTokens } from "../../components/live/identity";
 import { platform } from "../support/fleets";
+import { killedFirstUp } from "./recovery/first-up";
 import { useLab } from "./support/lab";
+import { killTree } from "./support/processes";
 import { eventually, run } from "./support/run";
+import { sequence } from "./support/sequence";
 
 const cut = { namespace: "tenant-cut", name: "cut" };
 const { namespace } = cut;
 const oldFactory = "https://old.example.test";
 
 const fleetOf = (pool = {}, settings = {}) => ({
-  platform: { ...platform, createNamespaces: true, ...settings },
+  platform: { ...platform, createNamespaces: true, protectPools: true, ...settings },
   tenants: [
     {
       ...cut,
@@ -25,15 +28,16 @@ const fleetOf = (pool = {}, settings = {}) => ({
 
 describe("recovery", function () {
   const lab = useLab(this);
+  const test = sequence();
   let stack, firstTokens, before_;
 
   const fleetOnDisk = () => load(readFileSync(join(stack.fleetDir, "fleet.yaml"), "utf8"));
   const adopt = () => stack.cli("adopt", "--all", "--yes", "--json", "--stack", stack.name);
 
-  /** Starts `pulumi up` in a process group of its own, and returns once `reached` passes. */
+  /** Starts `pulumi up`, and returns once `reached` passes. */
   async function upUntil(reached) {
     const args = ["up", "--yes", "--skip-preview", "--continue-on-error", "--non-interactive", "--stack", stack.name];
-    const running = run("pulumi", args, { cwd: stack.dir, env: stack.env, detached: true });
+    const running = run("pulumi", args, { cwd: stack.dir, env: stack.env });
     let printed = "";
     running.child.stdout.on("data", (text) => (printed += text));
     await Promise.race([eventually(() => reached(printed), 600), running.then(({ output }) => assert.fail(output))]);
@@ -42,9 +46,8 @@ describe("recovery", function () {
 
   async function killAt(reached) {
     const { running } = await upUntil(reached);
-    process.kill(-running.child.pid, "SIGKILL");
-    assert.equal((await running).status, null);
-    // A kill can leave the file backend's note on a checkpoint empty. docs/adopt.md gives this remedy.
+    assert.equal((await killTree(running)).status, null);
+    // A kill can leave the file backend's note on a checkpoint empty. docs/reference/locking.md gives this remedy.
     const backend = fileURLToPath(stack.env.PULUMI_BACKEND_URL);
     await run("find", [backend, "-name", "*.attrs", "-empty", "-delete"]);
     const cancelled = await stack.pulumi("cancel", "--yes");
@@ -75,7 +78,7 @@ describe("recovery", function () {
     stack.write(fleetOf({}, { workerDefaults: { imageFactoryURL: oldFactory } }));
   });
 
-  it("keeps the first secrets through runs that are killed at several points", async () => {
+  test.step("keeps the first secrets through runs that are killed at several points", async () => {
     // Each fault holds the run open, so that the kill cannot come too late.
     for (const kind of ["certificate-stalls", "control-plane-stalls"]) await lab.sandbox.setFault({ kind, namespace });
     await killAt((printed) => assert.match(printed, /RandomPassword.* created/));
@@ -86,7 +89,7 @@ describe("recovery", function () {
     assert.deepEqual(await readTokens(lab.live, cut), firstTokens);
   });
 
-  it("converges on them after the API server restarts during the next run", async () => {
+  test.step("converges on them after the API server restarts during the next run", async () => {
     const { uid } = (await lab.get("KamajiControlPlane", namespace, cut.name)).metadata;
     const { running } = await upUntil((printed) => assert.match(printed, /KamajiControlPlane.* (creat|updat)ing/));
     await lab.sandbox.restartApiServer(3);
@@ -107,7 +110,7 @@ describe("recovery", function () {
     assert.deepEqual(await stack.changes(), []);
   });
 
-  it("stops up after a lost state before it touches a secret, and points to adopt", async () => {
+  test.step("stops up after a lost state before it touches a secret, and points to adopt", async () => {
     await loseState();
     // Only the lost state knew the default that the pool was stamped with.
     const result = await stack.write(fleetOf()).tryUp();
@@ -116,14 +119,14 @@ describe("recovery", function () {
     assert.deepEqual(await snapshot(), before_);
   });
 
-  it("refuses to adopt from files that would roll a pool, and names the edit", async () => {
+  test.step("refuses to adopt from files that would roll a pool, and names the edit", async () => {
     stack.write(fleetOf({ diskSize: "30Gi" }));
     const result = await adopt();
     assert.equal(result.status, 1, result.output);
     assert.match(JSON.parse(result.stdout).problems[0], /diskSize is "30Gi" in the fleet and "20Gi" on the cluster/);
   });
 
-  it("recovers the tenant with its tokens, their history, its schema and its stamp", async () => {
+  test.step("recovers the tenant with its tokens, their history, its schema and its stamp", async () => {
     stack.write(fleetOf());
     const result = await adopt();
     assert.equal(result.status, 0, result.output);
@@ -134,7 +137,7 @@ describe("recovery", function () {
     for (const secret of Object.values(before_.tokens)) assert.ok(!state.includes(secret.slice(-16)));
   });
 
-  it("refuses to roll a recovered tenant unseen, if its state is lost once more", async () => {
+  test.step("refuses to roll a recovered tenant unseen, if its state is lost once more", async () => {
     const fleet = fleetOnDisk();
     fleet.tenants[0].nodeGroups.md0.diskSize = "30Gi";
     await loseState();
@@ -142,4 +145,6 @@ describe("recovery", function () {
     assert.notEqual(refused.status, 0);
     assert.match(refused.output, /cut-md0 runs, this stack does not know it yet.*talos-fleet adopt/);
   });
+
+  describe("from a killed first up", () => killedFirstUp(lab));
 });

@@ -1,121 +1,261 @@
 import assert from "node:assert/strict";
+import { mkdirSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { keys } from "../../components/base/kubernetes/names";
+import { readWaves } from "../../components/live/rollout-record";
+import { lookAtWave } from "../../operations/rollout/health";
 import { golden, platform } from "../support/fleets";
+import { blocksOf, pages } from "../support/manual";
 import { useLab } from "./support/lab";
-import { eventually } from "./support/run";
+import { killCommand } from "./support/processes";
+import { eventually, untilSaid } from "./support/run";
+import { sequence } from "./support/sequence";
 
 const namespace = "tenants";
+const [first, bad, good] = ["v1.13.5", "v1.13.6", "v1.13.7"];
+
+/** A fleet as a program of components, with the URNs that its files give. The suite begins in code, and ends in files. */
+const programOf = (fleet) => `
+  const pulumi = require("@pulumi/pulumi");
+  const { Provider } = require("@pulumi/kubernetes/provider");
+  const { GoldenImageCatalog, TenantCluster } = require("pulumi-talos-fleet");
+  const config = new pulumi.Config();
+  const provider = new Provider("management", {
+    context: config.get("context"), kubeconfig: config.get("kubeconfig"), clusterIdentifier: "talos-fleet",
+    enableSecretMutable: true, enableConfigMapMutable: true, upsertExistingObjects: true,
+  });
+  const { platform, catalog: goldens, tenants } = ${JSON.stringify(fleet)};
+  const opts = { providers: [provider] };
+  const catalog = new GoldenImageCatalog("catalog", { ...goldens, platform }, opts);
+  for (const tenant of tenants) new TenantCluster("${namespace}/" + tenant.name, { ...tenant, platform, catalog }, opts);`;
 
 describe("rollout, on the real engine and Cluster API", function () {
-  const lab = useLab(this, { tenantApis: 3 });
-  let stack, original, firstWorkers;
+  const lab = useLab(this, { tenantApis: 4 });
+  const test = sequence();
+  let stack, original, tried, fleetProgram;
 
-  const names = ["one", "scout", "two"];
+  const names = ["one", "scout", "three", "two"];
+  const frozen = { timeZone: "Asia/Tokyo", freezes: [{ from: "2020-01-01", to: "2199-12-31", reason: "audit" }] };
   /** The golden of the given Talos is the only one, so a change of version also drops a golden that is in use. */
-  const fleet = (version, paused?) => ({
-    platform: { ...platform, createNamespaces: true },
+  const fleet = (version, own = {}) => ({
+    platform: {
+      ...{ ...platform, createNamespaces: true },
+      rings: [
+        { name: "first", soak: "10h" },
+        { name: "main", soak: "0s", maxTenants: 2 },
+      ],
+    },
     catalog: { images: [golden(version)] },
     tenants: names.map((name) => ({
-      ...{ name, namespace, talos: { version }, nodeGroups: { md0: { minReplicas: 1 } } },
-      ...{ paused: name === paused, ...(name === "scout" && { ring: "canary" }) },
+      ...{ name, namespace, ring: "main", talos: { version }, nodeGroups: { md0: { minReplicas: 1 } } },
+      ...(name === "scout" && scout(version)),
+      ...(name === "three" ? { maintenance: frozen } : { labels: { frozen: "no" } }),
+      ...own[name],
     })),
   });
-  const unchecked = ["--stack=waves", "--no-doctor", "--packs=none"];
-  const flags = ["rollout", ...unchecked, "--yes", "--max-in-flight=1", "--soak=2s"];
-  const workers = (name) => lab.names("Machine", namespace, { "cluster.x-k8s.io/cluster-name": name });
-  const templates = async () =>
-    (await lab.list("MachineDeployment", namespace)).map(({ spec }) => spec.template.spec.infrastructureRef.name);
-  const moved = async () =>
-    (await templates()).filter((name) => !original.includes(name)).map((name) => name.split("-")[0]);
-
-  async function rollout(status, ...more) {
-    const result = await stack.cli(...flags, "--json", ...more);
-    assert.equal(result.status, status, result.output.slice(-6000));
-    const json = JSON.parse(result.stdout);
-    return { ...json, summary: json.waves.map(({ kind, tenants, state }) => `${kind} ${tenants} ${state}`) };
+  /** The fix leaves its empty pool on the version that was taken back. */
+  const scout = (version, maxReplicas = version === first ? 3 : 4) => ({
+    ring: "first",
+    nodeGroups: {
+      md0: { minReplicas: 1, maxReplicas },
+      idle: { minReplicas: 0, osImage: { factory: {} }, talos: { version: version === first ? first : bad } },
+    },
+  });
+  function inCode(given) {
+    rmSync(stack.fleetDir, { recursive: true, force: true });
+    stack.setProgram(programOf(given));
   }
+  function inFiles(given) {
+    mkdirSync(stack.fleetDir, { recursive: true });
+    stack.write(given).setProgram(fleetProgram);
+  }
+
+  const unchecked = ["--stack=waves", "--no-doctor", "--packs=none"];
+  const flags = ["rollout", ...unchecked, "--yes"];
+  const workers = (name) => lab.names("Machine", namespace, { [keys.clusterName]: name });
+  const templates = async () =>
+    Object.fromEntries(
+      (await lab.list("MachineDeployment", namespace)).map(({ metadata, spec: { template } }) => [
+        metadata.name,
+        `${template.spec.infrastructureRef.name} ${template.spec.bootstrap.configRef.name}`,
+      ]),
+    );
+  const moved = async () =>
+    Object.entries(await templates()).flatMap(([pool, is]) => (is === original[pool] ? [] : pool));
+  const look = (name, proven = []) => lookAtWave(lab.live, [`${namespace}/${name}`], 3600, new Set(proven));
+  const well = (name) =>
+    eventually(async () => {
+      const seen = await look(name);
+      assert.deepEqual([seen.broken, seen.waiting, seen.addons], [[], [], []]);
+      return seen;
+    }, 300);
+
+  async function json(status, ...args) {
+    const result = await stack.cli(...args, "--json");
+    assert.equal(result.status, status, result.output.slice(-6000));
+    return JSON.parse(result.stdout);
+  }
+  async function rollout(status, ...more) {
+    const report = await json(status, ...flags, ...more);
+    const line = ({ kind, tenants, state }) => `${kind} ${tenants} ${state}`.replaceAll(`${namespace}/`, "");
+    return { ...report, summary: report.waves.map(line) };
+  }
+  const gates = ({ plan }) => plan.problems.filter(({ source }) => source === "gate");
+  const later = ["ring one,two pending", "ring three pending"];
 
   before(async () => {
     stack = await lab.stack("waves");
-    await stack.write(fleet("v1.13.5")).up();
+    fleetProgram = readFileSync(join(stack.dir, "index.js"), "utf8");
+    inCode(fleet(first));
+    await stack.up();
     await Promise.all(names.map((name) => lab.settled(namespace, `${name}-md0`, 1)));
     original = await templates();
-    firstWorkers = await lab.names("Machine", namespace);
-    stack.write(fleet("v1.13.6"));
+    inCode(fleet(bad));
   });
 
-  it("shows the waves under --dry-run, the canary first, and applies none", async () => {
-    const { summary } = await rollout(0, "--dry-run");
-    assert.deepEqual(summary, ["ring tenants/scout pending", "ring tenants/one pending", "ring tenants/two pending"]);
-    assert.deepEqual(await moved(), []);
+  it("has a CronJob in the manual that the API server accepts", async () => {
+    const [job] = blocksOf(pages.find(({ path }) => path.endsWith("/unattended.md")).text, "yaml");
+    const input = job.replace("namespace: talos-fleet", `namespace: ${namespace}`);
+    const { status, output } = await lab.kubectl(["create", "--dry-run=server", "--validate=strict", "-f", "-"], input);
+    assert.equal(status, 0, output);
   });
 
-  it("applies the canary's wave alone, and waits for it", async () => {
+  test.step("serves a renewed signer certificate under --renewals, unless it can wait for a window", async () => {
+    for (const name of ["one-talos-tls-cert", "three-talos-tls-cert"]) {
+      await lab.live.delete(lab.kinds.Secret, { namespace, name });
+      await eventually(async () => assert.equal((await lab.get("Certificate", namespace, name)).status.revision, 2));
+    }
+    const result = await json(0, "up", ...unchecked, "--renewals");
+    assert.match(gates(result)[0].message, /wait for a window.*: tenants\/three\.$/);
+    const served = (await lab.list("KamajiControlPlane", namespace)).map(
+      ({ spec }) => spec.deployment.podAdditionalMetadata?.annotations?.[keys.signerRevision],
+    );
+    assert.deepEqual(
+      [served, result.plan.steps.length, await moved()],
+      [["2", undefined, undefined, undefined], 1, []],
+    );
+  });
+
+  test.step("leaves running tenants to the rollout under up --defer, which starts only then", async () => {
+    const { problems, summary, waves } = await rollout(1, "--once", "--deferred");
+    assert.deepEqual([problems[0].rule, summary], ["deferred", ["ring scout halted", ...later]]);
+    assert.equal(waves[2].opens, "2199-12-31T15:00:00.000Z");
+    const { plan } = await json(0, "up", ...unchecked, "--defer");
+    assert.deepEqual([plan.tenants, plan.goldens.map(({ action }) => action), await moved()], [[], ["created"], []]);
+  });
+
+  test.step("applies the first ring's wave under --once, and a later run starts its soak", async () => {
+    await lab.sandbox.setFault({ kind: "machine-stalls", namespace, name: "scout-*" });
+    const started = await rollout(0, "--once", "--deferred");
+    assert.deepEqual([started.outcome, started.summary], ["waiting", ["ring scout rolling", ...later]]);
+    assert.deepEqual(await moved(), ["scout-idle", "scout-md0"]);
+    tried = await templates();
+
+    await lab.sandbox.clearFaults();
+    await well("scout");
+    const { summary, waiting } = await rollout(0, "--once");
+    assert.deepEqual(summary, ["resume scout soaking", ...later]);
+    const [wave, ...others] = await readWaves(lab.live);
+    assert.deepEqual([wave.kind, wave.ring, wave.state, others], ["ring", "first", "soaking", []]);
+    assert.equal(Date.parse(waiting.until) - Date.parse(wave.soakingSince), 10 * 3_600_000);
+  });
+
+  test.step("halts at a relapse during the soak, and takes the wave back under --on-halt revert", async () => {
+    const [[name], proven] = [await workers("scout"), Object.keys((await look("scout")).workers)];
+    await lab.sandbox.setFault({ kind: "node-not-ready", namespace, name });
+    await eventually(async () => assert.equal((await look("scout", proven)).broken.length, 1));
+    // Only the record tells this process that the worker had been well, and so that it gets no patience.
+    const { summary, problems, reverted } = await rollout(1, "--once", "--on-halt=revert", "--patience=1h");
+    assert.deepEqual(summary, ["resume scout halted", ...later]);
+    assert.ok(problems[0].message.includes(name), problems[0].message);
+    const kept = ["Pool md0 keeps its other changes: maxReplicas."];
+    assert.deepEqual([reverted, await moved()], [[{ tenant: "tenants/scout", pools: ["idle", "md0"], kept }], []]);
+    await well("scout");
+    assert.ok(!(await workers("scout")).includes(name));
+  });
+
+  test.step("leaves the revert in place at the next run, though the wave is well by then", async () => {
+    const { summary, problems } = await rollout(1, "--once", "--soak=0s");
+    assert.deepEqual([summary, await moved()], [["resume scout halted", ...later], []]);
+    assert.match(problems[0].message, /^A wave halted at tenants\/scout on .*\ntenants\/scout.*not ready/i);
+  });
+
+  test.step("keeps a plain up from going past it, and past a pause, rings and a window that are given in code", async () => {
+    inCode(fleet(bad, { two: { paused: true }, scout: scout(bad, 5) }));
+    const refusals = gates(await json(1, "up", ...unchecked));
+    assert.deepEqual(
+      [refusals.map(({ rule }) => rule), await moved()],
+      [["paused", "rollout", "reverted", "rings", "window"], []],
+    );
+    assert.match(refusals[4].message, /three: .* Wed 2200-01-01 00:00 Asia\/Tokyo, after the freeze .* \(audit\)/);
+  });
+
+  test.step("gives a fix to the halted wave first, with the reverted pool that it leaves alone, and waits", async () => {
+    inFiles(fleet(good));
     await lab.sandbox.setFault({ kind: "machine-stalls", namespace, name: "scout-*" });
     const running = stack.cli(...flags);
-    const waiting = /waiting for tenants\/scout pool md0/;
-    let said = "";
-    running.child.stderr.on("data", (text) => waiting.test((said += text)) && running.child.kill("SIGKILL"));
-    assert.match((await running).output, waiting);
-    assert.deepEqual(await moved(), ["scout"]);
+    await untilSaid(running, /waiting for .*tenants\/scout pool/);
+    assert.match((await killCommand(running)).output, /Wave 1, ring \(halted\), replaces 1 VM: tenants\/scout/);
+    const now = await templates();
+    assert.deepEqual([await moved(), now["scout-idle"]], [["scout-idle", "scout-md0"], tried["scout-idle"]]);
+    assert.notEqual(now["scout-md0"], tried["scout-md0"]);
   });
 
-  it("finds that wave after being killed, and halts naming the machine that does not start", async () => {
+  test.step("finds that wave after being killed, and halts naming the machine that does not start", async () => {
     const stalled = await eventually(async () => {
-      const made = (await workers("scout")).filter((name) => !firstWorkers.includes(name));
-      assert.equal(made.length, 1);
-      return made[0];
+      const machines = await lab.list("Machine", namespace, { [keys.clusterName]: "scout" });
+      const [made, ...others] = machines.filter(({ status }) => !status?.nodeRef);
+      assert.deepEqual([Boolean(made), others], [true, []]);
+      return made.metadata.name;
     });
-    const { summary, problems } = await rollout(1, "--patience", "0s");
-    assert.deepEqual(summary, ["resume tenants/scout halted", "ring tenants/one pending", "ring tenants/two pending"]);
+    const { summary, problems } = await rollout(1, "--patience=0s");
+    assert.deepEqual(summary, ["resume scout halted", ...later]);
     assert.ok(
       problems.some(({ message }) => message.includes(stalled)),
       JSON.stringify(problems),
     );
-    assert.deepEqual(await moved(), ["scout"]);
   });
 
-  it("keeps a plain up from going past the halt, and from rolling a paused tenant", async () => {
-    stack.write(fleet("v1.13.6", "two"));
-    const { status, stdout } = await stack.cli("up", ...unchecked, "--json");
-    const gates = JSON.parse(stdout).plan.problems.filter(({ source }) => source === "gate");
-    assert.deepEqual([status, gates.map(({ rule }) => rule), await moved()], [1, ["paused", "rollout"], ["scout"]]);
-  });
-
-  it("goes on once the canary is well, and skips the paused tenant", async () => {
+  test.step("goes on once that is well, with the tenants that --selector picks", async () => {
     await lab.sandbox.clearFaults();
-    const { summary, skipped } = await rollout(0, "--patience", "1h");
-    assert.deepEqual(summary, ["resume tenants/scout done", "ring tenants/one done"]);
-    assert.deepEqual([skipped, await moved()], [[{ tenant: "tenants/two", reason: "paused" }], ["one", "scout"]]);
+    const old = await lab.names("Machine", namespace);
+    const { summary, skipped } = await rollout(0, "--patience=1h", "--soak=0s", "--selector=frozen=no");
+    assert.deepEqual(summary, ["resume scout done", "ring one,two done"]);
+    assert.deepEqual(skipped, [{ tenant: "tenants/three", reason: "not selected" }]);
 
     // No waiting here: the command has done that.
-    const machines = await lab.list("Machine", namespace);
+    const machines = (await lab.list("Machine", namespace)).filter(({ spec }) => spec.clusterName !== "scout");
     assert.deepEqual(
-      machines.map(({ metadata, spec, status }) => [
-        spec.clusterName,
-        firstWorkers.includes(metadata.name),
-        status.phase,
-      ]),
+      machines.map(({ metadata, spec, status }) => [spec.clusterName, old.includes(metadata.name), status.phase]),
       [
         ["one", false, "Running"],
-        ["scout", false, "Running"],
-        ["two", true, "Running"],
+        ["three", true, "Running"],
+        ["two", false, "Running"],
       ],
     );
     for (const { metadata } of await lab.list("Cluster", namespace))
-      assert.equal(metadata.annotations["talos-fleet/rollout"], undefined);
+      assert.doesNotMatch(Object.keys(metadata.annotations).join(), /talos-fleet\/rollout/);
+    assert.deepEqual(
+      (await readWaves(lab.live)).map(({ kind, state }) => `${kind} ${state}`),
+      ["ring reverted", "remedy halted", "resume done", "ring done"],
+    );
   });
 
-  it("rolls a tenant in a shard once it is unpaused, and leaves the old golden for up to drop", async () => {
-    const move = await stack.write(fleet("v1.13.6")).cli("move", "two", "--to=late", "--stack=waves", "--yes");
-    assert.equal(move.status, 0, move.output);
-    const { summary, plan } = await rollout(0);
-    assert.deepEqual([summary, plan.stackCount], [["ring tenants/two done"], 2]);
-    const [worker, ...others] = await workers("two");
-    assert.deepEqual([firstWorkers.includes(worker), others], [false, []]);
+  test.step("rolls a tenant in a shard only once its window is open, and leaves the old goldens for up to drop", async () => {
+    const { outcome, waiting } = await rollout(0, "--once");
+    assert.deepEqual([outcome, waiting.for, waiting.until], ["waiting", "window", "2199-12-31T15:00:00.000Z"]);
+    assert.ok(!(await moved()).includes("three-md0"));
 
-    const up = await stack.cli("up", ...unchecked, "--json");
-    assert.equal(up.status, 0, up.output.slice(-6000));
-    const last = JSON.parse(up.stdout).plan;
-    assert.deepEqual([last.tenants, last.goldens.map(({ action }) => action)], [[], ["dropped"]]);
+    const [old] = await workers("three");
+    const open = { three: { maintenance: { windows: [{ start: "00:00", end: "24:00" }] } } };
+    const move = await stack.write(fleet(good, open)).cli("move", "three", "--to=late", "--stack=waves", "--yes");
+    assert.equal(move.status, 0, move.output);
+    const { summary, plan } = await rollout(0, "--patience=1h");
+    assert.deepEqual([summary, plan.stackCount], [["ring three done"], 2]);
+    const [worker, ...others] = await workers("three");
+    assert.deepEqual([worker === old, others], [false, []]);
+
+    const last = (await json(0, "up", ...unchecked)).plan;
+    assert.deepEqual([last.tenants, last.goldens.map(({ action }) => action)], [[], ["dropped", "dropped"]]);
   });
 });

@@ -2,11 +2,13 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { load } from "js-yaml";
-import { readTokens } from "../../components/live/identity";
-import { kinds } from "../../components/values/kinds";
+import { kinds } from "../../components/base/kubernetes/kinds";
 import { keys } from "../../components/base/kubernetes/names";
+import { readTokens } from "../../components/live/identity";
 import { useLab } from "./support/lab";
-import { eventually } from "./support/run";
+import { killCommand } from "./support/processes";
+import { eventually, untilSaid } from "./support/run";
+import { sequence } from "./support/sequence";
 
 const acme = { namespace: "tenant-acme", name: "acme" };
 
@@ -23,6 +25,7 @@ const neighbour = "\n  - {name: globex, namespace: tenant-globex}\n";
 
 describe("rotate", function () {
   const lab = useLab(this, { tenantApis: 1 });
+  const test = sequence();
   let stack;
 
   const args = (...rest) => ["rotate", "acme", ...rest, "--stack", stack.name, "--json"];
@@ -65,7 +68,7 @@ describe("rotate", function () {
     await lab.settled(acme.namespace, "acme-md0", 2);
   });
 
-  it("will not start on a tenant with other pending changes", async () => {
+  test.step("will not start on a tenant with other pending changes", async () => {
     stack.write(fleet.replace("maxReplicas: 3", "maxReplicas: 4"));
     const result = await stack.cli(...args("bootstrap-token", "--yes"));
     assert.equal(result.status, 1, result.output);
@@ -73,7 +76,7 @@ describe("rotate", function () {
     assert.doesNotMatch(text(), /tokens/);
   });
 
-  it("says what restarts and what rolls, and changes nothing in a dry run", async () => {
+  test.step("says what restarts and what rolls, and changes nothing in a dry run", async () => {
     stack.write(fleet + neighbour);
     const report = await rotate("talos-token", "--dry-run");
     assert.deepEqual(report.restarts, ["the control plane's 2 pods"]);
@@ -81,12 +84,15 @@ describe("rotate", function () {
     assert.equal(text(), fleet + neighbour);
   });
 
-  it("keeps the old bootstrap token until the roll ends, goes on after a kill, and then has it refused", async () => {
+  test.step("keeps the old bootstrap token until the roll ends, goes on after a kill, and then has it refused", async () => {
     const [old, oldWorkers] = [await tokens(), await workers()];
     await lab.sandbox.setFault({ kind: "machine-stalls", namespace: acme.namespace });
     const first = stack.cli(...args("bootstrap-token", "--yes"));
-    first.child.stderr.on("data", (said) => said.includes("Waiting:") && first.child.kill("SIGKILL"));
-    assert.match((await first).stderr, /Restarts:\n {2}- nothing[^]*Waiting: acme-md0 has \d workers? to replace/);
+    await untilSaid(first, /Waiting:.*\n/);
+    assert.match(
+      (await killCommand(first)).stderr,
+      /Restarts:\n {2}- nothing[^]*Waiting: acme-md0 has \d workers? to replace/,
+    );
 
     const fresh = await tokens();
     assert.notEqual(fresh.bootstrapToken, old.bootstrapToken);
@@ -107,14 +113,14 @@ describe("rotate", function () {
     assert.equal(await podAnnotations(), undefined);
   });
 
-  it("edits only the tenant's tokens, and applies nobody else's changes", async () => {
+  test.step("edits only the tenant's tokens, and applies nobody else's changes", async () => {
     const added = "    tokens:\n      bootstrapGeneration: 2\n      oldestValidBootstrapGeneration: 2\n";
     assert.equal(text(), fleet + added + neighbour);
     assert.deepEqual(await lab.names("Cluster", "tenant-globex"), []);
     stack.write(fleet + added);
   });
 
-  it("revokes a leaked token at once, though no worker can be replaced, and serves a renewed signer certificate", async () => {
+  test.step("revokes a leaked token at once, though no worker can be replaced, and serves a renewed signer certificate", async () => {
     const certificate = { namespace: acme.namespace, name: "acme-talos-tls-cert" };
     await lab.live.delete(kinds.Secret, certificate);
     await eventually(async () => assert.equal((await lab.live.get(kinds.Certificate, certificate)).status.revision, 2));
@@ -130,7 +136,7 @@ describe("rotate", function () {
     await lab.settled(acme.namespace, "acme-md0", 2);
   });
 
-  it("rotates the Talos token, which restarts the signer and replaces every worker", async () => {
+  test.step("rotates the Talos token, which restarts the signer and replaces every worker", async () => {
     const [old, oldWorkers] = [await tokens(), await workers()];
     await rotate("talos-token", "--yes");
     const fresh = await tokens();

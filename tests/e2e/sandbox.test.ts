@@ -9,6 +9,7 @@ import { readAddress } from "../../sandbox/control";
 import { compiled } from "../../sandbox/paths";
 import { waitFor } from "../../sandbox/wait";
 import { apply, BOOTSTRAP_TOKEN, controlPlane, disk, kubectl, NAMESPACE, object, pool, until } from "../sandbox/tenant";
+import { sequence } from "./support/sequence";
 
 const programsIn = (dir: string) =>
   execFileSync("ps", ["-A", "-ww", "-o", "args="], { encoding: "utf8" })
@@ -22,6 +23,7 @@ describe("the sandbox", function () {
   this.timeout(180_000);
   let dir: string;
   let sandbox: Sandbox;
+  const test = sequence();
 
   before(async function () {
     // A first run builds the programs.
@@ -45,14 +47,14 @@ describe("the sandbox", function () {
     assert.match(stderr, /^Missing etcd, .* install micromamba .*\n$/);
   });
 
-  it("is left as it is by a second start", async () => {
+  test.step("is left as it is by a second start", async () => {
     const kubeconfig = readFileSync(sandbox.kubeconfig, "utf8");
     const again = await startSandbox({ dir });
     assert.equal(readFileSync(again.kubeconfig, "utf8"), kubeconfig);
     assert.deepEqual(again.env, sandbox.env);
   });
 
-  it("holds a clone until its golden has imported and the tenant may clone it", async () => {
+  test.step("holds a clone until its golden has imported and the tenant may clone it", async () => {
     const reason = '.status.conditions[?(@.type=="Running")].reason';
     const inPublic = (args: string, input?: object[]) => kubectl(sandbox, `${args} --namespace=cozy-public`, input);
     await sandbox.setFault({ kind: "import-404", url: "/v2/" });
@@ -75,7 +77,7 @@ describe("the sandbox", function () {
     );
   });
 
-  it("lets a worker join with the right token, and not with a wrong one", async function () {
+  test.step("lets a worker join with the right token, and not with a wrong one", async function () {
     if (!sandbox.parts.clusterApi) this.skip();
     await apply(sandbox, [
       ...(await pool(sandbox, "acme", "right", BOOTSTRAP_TOKEN)),
@@ -88,7 +90,7 @@ describe("the sandbox", function () {
     assert.match(await kubectl(sandbox, `${inTenant} get nodes --no-headers`), /^right-\S+ +Ready .* v1\.34\.9$/);
   });
 
-  it("finishes a roll after the API server has restarted", async function () {
+  test.step("finishes a roll after the API server has restarted", async function () {
     if (!sandbox.parts.clusterApi) this.skip();
     await sandbox.restartApiServer();
     await apply(sandbox, await pool(sandbox, "acme", "right", BOOTSTRAP_TOKEN, 2));
@@ -96,7 +98,7 @@ describe("the sandbox", function () {
     await until(sandbox, "kubevirtmachines -l cluster.x-k8s.io/deployment-name=right", templates, /^right-2$/);
   });
 
-  it("leaves nothing running when its supervisor is killed, and starts again", async () => {
+  test.step("leaves nothing running when its supervisor is killed, and starts again", async () => {
     assert.notDeepEqual(programsIn(dir), []);
     process.kill(readAddress(dir)!.pid, "SIGKILL");
     await waitFor("the programs to end", () => programsIn(dir).length === 0, 20);
@@ -105,7 +107,7 @@ describe("the sandbox", function () {
     assert.equal(await kubectl(sandbox, `get namespace ${NAMESPACE} --ignore-not-found`), "");
   });
 
-  it("starts and deletes a tenant that has no API server, on the generic profile", async () => {
+  test.step("starts and deletes a tenant that has no API server, on the generic profile", async () => {
     assert.doesNotMatch(await kubectl(sandbox, "get crds -o name"), /cozystack|keycloak|cilium/);
     await apply(sandbox, [object("v1", "Namespace", NAMESPACE), ...controlPlane("plain", "v1alpha2")]);
     await until(sandbox, "kamajicontrolplane/plain", ".status.initialization.controlPlaneInitialized", /true/);

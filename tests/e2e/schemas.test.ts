@@ -9,7 +9,9 @@ import { tenantManifests } from "../../components/model/tenant/manifests";
 import { airGap, proxmoxTenant } from "../components/model/substrate/samples";
 import { readCases, standIns } from "../oracle/cases";
 import { fleetOf, golden, resolved } from "../support/fleets";
+import { productionPool, productionProxmoxPool } from "../support/nodes";
 import { describeWith, projectRoot, sharedFolder } from "../support/shared-data";
+import { whateverValidates } from "./schemas/whatever-validates";
 import { admitStrictly, validateMachineConfig } from "./support/judges";
 import { useLab } from "./support/lab";
 
@@ -17,9 +19,17 @@ import { useLab } from "./support/lab";
 const rarities = fleetOf(
   {
     version: "v1.32",
+    encryption: { mode: "Encrypt" },
+    controlPlane: {
+      audit: { level: "Request" },
+      scheduler: { extraArgs: ["--v=2"] },
+      placement: { spread: ["zone"], tolerations: [{ key: "a" }], disruptionBudget: { maxUnavailable: "50%" } },
+      exposure: { type: "LoadBalancer", sourceRanges: ["192.0.2.0/24"], extraNames: ["2001:db8::1"] },
+    },
     tokens: { bootstrapGeneration: 2, oldestValidBootstrapGeneration: 2, talosGeneration: 2 },
     nodeGroups: {
-      oldest: { talos: { version: "v1.9.6" } },
+      oldest: { ...productionPool, talos: { version: "v1.9.6" } },
+      production: productionPool,
       older: { talos: { version: "v1.11.6" }, drainTimeout: "1h", maxUnhealthy: 2, nodeStartupTimeout: "0s" },
       arm: { osImage: { builtin: { arch: "arm64" } }, kernelModules: [{ name: "zfs", parameters: ['a="b": #c ü'] }] },
     },
@@ -42,7 +52,7 @@ function everyObject() {
   const oracle = sharedFolder("oracle");
   const paths = ["sandbox", "staging", "production"].map((stack) => join(projectRoot, "stacks", stack));
   if (oracle) paths.push(...readCases(oracle).map(({ fleetPath }) => fleetPath));
-  const described = [rarities, fleetOf(proxmoxTenant(), { platform: { airGap } })];
+  const described = [rarities, fleetOf(proxmoxTenant({}, productionProxmoxPool), { platform: { airGap } })];
   const fleets = [...described.map(resolved), ...paths.flatMap((path) => loadFleet(path).fleet ?? [])];
   const objects = fleets.flatMap((fleet) => [
     ...renderFleet({ ...fleet, tenants: [] }),
@@ -110,6 +120,8 @@ describe("what we generate, judged by the programs that will read it", function 
       assert.match(result.stderr, /unknown field "spec\.replica"/);
     });
   });
+
+  describe("whatever validates with no hazard", () => whateverValidates(lab));
 
   describe("talosctl validate --strict", () => {
     const configs = () =>

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { golden, platform } from "../support/fleets";
 import { useLab } from "./support/lab";
 import { eventually } from "./support/run";
+import { sequence } from "./support/sequence";
 
 const config = `apiVersion: apiserver.config.k8s.io/v1beta1
 kind: AuthenticationConfiguration
@@ -12,6 +13,7 @@ jwt:
 
 describe("tenants with API servers and workers of their own", function () {
   const lab = useLab(this, { tenantApis: 3 });
+  const test = sequence();
   let stack;
 
   const tenantIn = (namespace, more = {}) => ({
@@ -33,7 +35,11 @@ describe("tenants with API servers and workers of their own", function () {
     nodeGroups: { md0: { minReplicas: 2, roles: ["ingress-nginx"] }, empty: {} },
   });
   const stuck = tenantIn("stuck", { deleteVolumes: true });
-  const gone = tenantIn("gone", { oidc: { ...healthy.oidc, users: users.slice(0, 1) } });
+  const byAddress = { talos: { version: "v1.12.2" }, osImage: { factory: {} } };
+  const gone = tenantIn("gone", {
+    oidc: { ...healthy.oidc, users: users.slice(0, 1) },
+    nodeGroups: { md0: { minReplicas: 1, ...byAddress }, idle: byAddress },
+  });
   const fleet = {
     platform: { ...platform, createNamespaces: true, timeouts: { teardown: "20s" } },
     catalog: { images: [golden("v1.13.6"), golden("v1.13.5")] },
@@ -42,6 +48,14 @@ describe("tenants with API servers and workers of their own", function () {
 
   const inTenant = async (namespace, ...args) =>
     lab.kubectl(["--kubeconfig", await lab.sandbox.tenantKubeconfig(namespace, "app"), ...args]);
+
+  /** Whether the signer's certificate lists the Service's address, and how often the pods have been replaced. */
+  async function signerIn(namespace) {
+    const { spec } = await lab.get("Certificate", namespace, "app-talos-tls-cert");
+    const { clusterIP } = (await lab.get("Service", namespace, "app")).spec;
+    const restarts = (await lab.get("Deployment", namespace, "app")).metadata.generation - 1;
+    return { listed: spec.ipAddresses?.join() === clusterIP, restarts };
+  }
 
   /** What the tenant's own API server lets each user do. */
   async function rights(namespace = "healthy") {
@@ -55,7 +69,7 @@ describe("tenants with API servers and workers of their own", function () {
     return found;
   }
 
-  it("reach their minimum of available Machines after one up, three of one name side by side", async () => {
+  test.step("reach their minimum of available Machines after one up, three of one name side by side", async () => {
     stack = await lab.stack("tenants");
     await stack.write(fleet).up();
     await lab.settled("healthy", "app-md0", 2);
@@ -73,12 +87,17 @@ describe("tenants with API servers and workers of their own", function () {
     assert.equal(await distinct("Secret", ({ data }) => data.token ?? "none"), 4);
   });
 
-  it("grant OIDC users their roles, in that tenant alone", async () => {
+  test.step("restart a control plane once for the pools that dial its signer by address, and no other", async () => {
+    assert.deepEqual(await signerIn("gone"), { listed: true, restarts: 1 });
+    assert.deepEqual(await signerIn("healthy"), { listed: false, restarts: 0 });
+  });
+
+  test.step("grant OIDC users their roles, in that tenant alone", async () => {
     await eventually(async () => assert.deepEqual(await rights(), ["admin", "view", "view"]));
     await eventually(async () => assert.deepEqual(await rights("gone"), ["admin", "none", "none"]));
   });
 
-  it("give each controller its own rights on the management cluster, and pods that meet the restricted standard", async () => {
+  test.step("give each controller its own rights on the management cluster, and pods that meet the restricted standard", async () => {
     const can = async (account, namespace, ...action) =>
       (
         await lab.kubectl([
@@ -126,10 +145,10 @@ describe("tenants with API servers and workers of their own", function () {
   describe("after an edit of the image, the bounds, the users and the addons", () => {
     let workers;
 
-    before(async () => {
+    test.prepare(async () => {
       workers = await lab.names("Machine", "healthy");
       healthy.nodeGroups.md0.osImage = { builtin: { version: "v1.13.5" } };
-      healthy.nodeGroups.empty.minReplicas = 1;
+      healthy.nodeGroups.empty = { minReplicas: 1, ...byAddress };
       healthy.oidc.users = [
         { ...users[0], role: "view" },
         { ...users[1], role: "admin" },
@@ -139,7 +158,7 @@ describe("tenants with API servers and workers of their own", function () {
       await stack.write(fleet).up();
     });
 
-    it("roll to the end", async () => {
+    test.step("roll to the end", async () => {
       await lab.settled("healthy", "app-md0", 2);
       await eventually(async () =>
         assert.deepEqual(
@@ -149,19 +168,24 @@ describe("tenants with API servers and workers of their own", function () {
       );
     });
 
-    it("grow an empty pool to its raised minimum", () => lab.settled("healthy", "app-empty", 1));
+    test.step("grow an empty pool to its raised minimum", () => lab.settled("healthy", "app-empty", 1));
 
-    it("change roles and revoke the removed user", () =>
+    test.step("serve the address for a pool that moved to an older Talos, and then show no change", async () => {
+      assert.deepEqual(await signerIn("healthy"), { listed: true, restarts: 1 });
+      assert.deepEqual(await stack.changes(), []);
+    });
+
+    test.step("change roles and revoke the removed user", () =>
       eventually(async () => assert.deepEqual(await rights(), ["view", "admin", "none"])));
 
-    it("revoke everyone where OIDC is turned off, and take its flag and volume from the API server", async () => {
+    test.step("revoke everyone where OIDC is turned off, and take its flag and volume from the API server", async () => {
       await eventually(async () => assert.deepEqual(await rights("gone"), ["none", "none", "none"]));
       const { spec } = await lab.get("KamajiControlPlane", "gone", "app");
       assert.doesNotMatch(JSON.stringify(spec), /authentication-config/);
       assert.equal(await lab.get("Secret", "gone", "app-oidc-authn-config"), undefined);
     });
 
-    it("have removed the addon", async () =>
+    test.step("have removed the addon", async () =>
       assert.equal(await lab.get("HelmRelease", "healthy", "app-velero"), undefined));
   });
 
@@ -192,7 +216,7 @@ describe("tenants with API servers and workers of their own", function () {
     }
     const neighbours = ["DataVolume neighbour-data", "Service neighbour-balancer"];
 
-    before(async () => {
+    test.prepare(async () => {
       // What the cloud and CSI controllers would have made, for these tenants and for a neighbour.
       for (const { namespace } of fleet.tenants) {
         for (const cluster of ["app", "neighbour"]) {
@@ -222,17 +246,17 @@ describe("tenants with API servers and workers of their own", function () {
       result = await stack.write({ ...fleet, tenants: [] }).tryUp();
     });
 
-    it("a healthy one leaves only its data volume, which is named", async () => {
+    test.step("a healthy one leaves only its data volume, which is named", async () => {
       await eventually(async () => assert.deepEqual(await leftIn("healthy"), ["DataVolume app-data", ...neighbours]));
       assert.match(result.output, /The data volumes of healthy\/app are kept: app-data\./);
     });
 
-    it("one whose addons cannot finish deleting goes too, with its volumes as it asked", async () => {
+    test.step("one whose addons cannot finish deleting goes too, with its volumes as it asked", async () => {
       await eventually(async () => assert.deepEqual(await leftIn("stuck"), neighbours));
       assert.match(result.output, /did not finish deleting: .*HelmRelease stuck\/app-cilium/);
     });
 
-    it("the run fails and names what Kamaji has not let go of, whose datastore Secret is left to it", async () => {
+    test.step("the run fails and names what Kamaji has not let go of, whose datastore Secret is left to it", async () => {
       assert.notEqual(result.status, 0);
       assert.match(
         result.output,
@@ -241,7 +265,7 @@ describe("tenants with API servers and workers of their own", function () {
       assert.ok((await lab.get("Secret", "gone", "app-datastore-config")).metadata.finalizers);
     });
 
-    it("the next run finishes the one whose API is gone", async () => {
+    test.step("the next run finishes the one whose API is gone", async () => {
       await lab.sandbox.clearFaults("kamaji-deletion-stuck");
       await stack.up();
       await eventually(async () => assert.deepEqual(await leftIn("gone"), ["DataVolume app-data", ...neighbours]));

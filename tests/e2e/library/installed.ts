@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { appendFileSync, cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { poolFleet } from "../../support/fleets";
+import { fleetOf } from "../../support/fleets";
 import { projectRoot } from "../../support/shared-data";
 import { run } from "../support/run";
 import { Stack } from "../support/stack";
@@ -18,7 +18,12 @@ export function installedPackage(lab) {
   function asUser(env) {
     const PATH = env.PATH.split(":").filter((entry) => !entry.includes("node_modules"));
     const kept = Object.entries(env).filter(([name]) => !/^(npm_(?!config_)|npm_config_local_prefix$)/.test(name));
-    return { ...Object.fromEntries(kept), PATH: PATH.join(":"), npm_config_prefer_offline: "true" };
+    return {
+      ...Object.fromEntries(kept),
+      PATH: PATH.join(":"),
+      npm_config_prefer_offline: "true",
+      npm_config_audit: "false",
+    };
   }
 
   async function succeed(cwd, [command, ...args], env = process.env) {
@@ -32,7 +37,17 @@ export function installedPackage(lab) {
   function assertShipsOnlyTheProduct(dir) {
     const files = readdirSync(join(dir, installedPath), { recursive: true }).map(String);
     const own = files.filter((file) => !file.startsWith("node_modules"));
-    for (const file of ["dist/components/index.d.ts", "fleet.schema.json", "docs/library.md", "LICENSE", "NOTICE"])
+    for (const file of [
+      "dist/components/index.d.ts",
+      "dist/components/plugin/serve.js",
+      "plugin/PulumiPlugin.yaml",
+      "plugin/index.js",
+      "plugin/package.json",
+      "fleet.schema.json",
+      "docs/guides/library.md",
+      "LICENSE",
+      "NOTICE",
+    ])
       assert.ok(own.includes(file), file);
     const unwanted = /^(dist\/)?(tests|sandbox|bench|examples)\b|^stacks|(?<!\.d)\.ts$|tsbuildinfo/;
     assert.deepEqual(
@@ -94,11 +109,19 @@ export function installedPackage(lab) {
           TalosSecrets, TenantCluster, TenantControlPlane, UnreadableFleet, WorkerPool,
         } from "pulumi-talos-fleet";
         import { invariantsConfig, packDirectory } from "pulumi-talos-fleet/policy";
-        const deep = await import("pulumi-talos-fleet/dist/components/engine/scope.js").catch(({ code }) => code);
+        import { makePlan, prepareVerification, up } from "pulumi-talos-fleet/operations";
+        import { runWithMocks, valueOf } from "pulumi-talos-fleet/testing";
+        const deep = await import("pulumi-talos-fleet/dist/components/runtime/scope.js").catch(({ code }) => code);
         console.log(JSON.stringify([typeof loadFleet, typeof TenantCluster, deep, packDirectory("invariants")]));`;
       const found = JSON.parse((await succeed(dir, ["node", "--input-type=module", "-e", script])).stdout);
       assert.deepEqual(found.slice(0, 3), ["function", "function", "ERR_PACKAGE_PATH_NOT_EXPORTED"]);
       assert.ok(found[3].includes(installedPath) && existsSync(join(found[3], "PulumiPolicy.yaml")));
+    });
+
+    it("serves the schema of the Pulumi package from its folder `plugin`", async () => {
+      const command = ["pulumi", "package", "get-schema", `./${installedPath}/plugin`];
+      const { resources } = JSON.parse((await succeed(dir, command, lab.sandbox.env)).stdout);
+      assert.ok(resources["talos-fleet:index:TenantCluster"].inputProperties.nodeGroups);
     });
 
     it("has types that accept the examples and refuse a wrong argument", async () => {
@@ -113,7 +136,7 @@ export function installedPackage(lab) {
       await succeed(dir, ["node", require.resolve("typescript/bin/tsc"), "--project", "typed"]);
     });
 
-    it("deploys what its own init wrote, with both policy packs, and then plans no change", async () => {
+    it("deploys what its own init wrote, a class included, with both policy packs, and then plans no change", async () => {
       await succeed(dir, ["npx", "--no", "talos-fleet", "init", `--context=${lab.sandbox.context}`]);
       appendFileSync(join(dir, "stacks/production/tenants.yaml"), "    controlPlane: { replicas: 1 }\n");
       await assertDeploys(dir, "tenant-root");
@@ -148,10 +171,15 @@ export function installedPackage(lab) {
 
     it("is compiled as it is installed, and holds the same", () => assertShipsOnlyTheProduct(dir));
 
-    it("provides the command, and deploys a fleet with both policy packs", async () => {
-      const fleet = poolFleet({ minReplicas: 2 }, {}, { controlPlane: { replicas: 1 } });
-      new Stack(dir, "production", {}).remove("platform.yaml").remove("tenants.yaml").write(fleet);
-      assert.match((await fleetCommand(dir, "validate", "stacks/production")).stdout, /^Valid: 1 tenant/);
+    it("provides the command, and deploys a fleet of classes with both policy packs", async () => {
+      const fleet = fleetOf({ class: "small" });
+      const classes = { small: { controlPlane: { replicas: 1 }, nodeGroups: { md0: { minReplicas: 2 } } } };
+      new Stack(dir, "production", {})
+        .remove("platform.yaml")
+        .remove("tenants.yaml")
+        .write(fleet)
+        .write({ classes }, "classes.yaml");
+      assert.match((await fleetCommand(dir, "validate", "--strict", "stacks/production")).stdout, /^Valid: 1 tenant/);
       await assertDeploys(dir, "tenant-acme");
     });
   });

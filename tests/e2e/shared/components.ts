@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
+import { rmSync } from "node:fs";
 import { loadAll } from "js-yaml";
 import { check, goldenNamed, platform, poolFleet } from "../../support/fleets";
-import { useLab } from "../support/lab";
+import { eventually } from "../support/run";
+import { sequence } from "../support/sequence";
 
 const seed = {
   token: "seed00.aaaabbbbccccdddd",
@@ -10,8 +12,9 @@ const seed = {
   clusterSecret: "SeededSecretSeededSecretSeeded00",
 };
 
-describe("components in another program", function () {
-  const lab = useLab(this);
+export function components(lab) {
+  const test = sequence();
+  let owner;
 
   const program = (body) => `
     const k8s = require("@pulumi/kubernetes");
@@ -45,8 +48,8 @@ describe("components in another program", function () {
     return loadAll(template.spec.template.spec.data)[0];
   }
 
-  it("make a tenant from single parts and seeded secrets, which a later seed does not displace", async () => {
-    const stack = await stackOf("parts", assembled(seed));
+  test.step("make a tenant from single parts and seeded secrets, which a later seed does not displace", async () => {
+    const stack = (owner = await stackOf("parts", assembled(seed)));
     const result = await stack.pulumi("up", "--yes", "--diff");
     assert.equal(result.status, 0, result.output.slice(-6000));
 
@@ -66,13 +69,33 @@ describe("components in another program", function () {
     await stack.up("--expect-no-changes");
   });
 
-  it("add a pool to a cluster that another stack owns, but not under the name of one of its pools", async () => {
+  test.step("hold a pool of another stack, if it dials the signer by address, until the signer's pods have been replaced", async () => {
+    const pool = { name: "old", cluster: { name: "parts", namespace: "own" }, talos: { version: "v1.12.2" } };
+    const stack = await stackOf("old", `new fleet.WorkerPool("old", ${JSON.stringify(pool)}, { provider });`);
+    await lab.sandbox.setFault({ kind: "control-plane-stalls", namespace: "own" });
+    const up = stack.up();
+    await eventually(async () => assert.equal((await lab.get("Deployment", "own", "parts")).status.replicas, 4));
+    assert.equal(await lab.get("MachineDeployment", "own", "parts-old"), undefined);
+    await lab.sandbox.clearFaults();
+    assert.match((await up).output, /restarts the control plane's pods once/);
+    const { spec } = await lab.get("Certificate", "own", "parts-talos-tls-cert");
+    assert.deepEqual(spec.ipAddresses, [(await machineConfigOf("old")).machine.network.extraHostEntries[0].ip]);
+    assert.deepEqual(await owner.changes("--refresh"), []);
+  });
+
+  test.step("add a pool to a cluster that another stack owns, but not under the name of one of its pools", async () => {
     const pool = (name) =>
       `new fleet.WorkerPool("${name}", { name: "${name}", cluster: { name: "parts", namespace: "own" } }, { provider });`;
     const stack = await stackOf("guest", pool("extra") + pool("main"));
     const { status, output } = await stack.tryUp();
     assert.notEqual(status, 0);
     assert.match(output, /MachineDeployment own\/parts-main exists and belongs to talos-fleet\/parts/);
+    const { bootstrap, infrastructureRef } = (await lab.get("MachineDeployment", "own", "parts-main")).spec.template
+      .spec;
+    for (const { kind, name } of [bootstrap.configRef, infrastructureRef]) {
+      const template = await lab.get(kind, "own", name);
+      assert.equal(template.metadata.annotations["talos-fleet/owner"], "talos-fleet/parts");
+    }
     assert.deepEqual(await machineConfigOf("extra"), await machineConfigOf("main"));
     assert.ok(!(await stack.state()).includes(seed.clusterSecret));
   });
@@ -82,7 +105,7 @@ describe("components in another program", function () {
     const args = JSON.stringify({ ...poolFleet(pool).tenants[0], platform, seed: { token: "not-a-token-at-all" } });
     const stack = await stackOf(
       "bad",
-      `new fleet.TenantCluster("acme", { ...${args}, host: pulumi.output("a.test") }, { provider });`,
+      `new fleet.TenantCluster("acme", { ...${args}, host: pulumi.output("a.test"), version: pulumi.output("v1.35") }, { provider });`,
     );
     const { status, output } = await stack.tryUp();
 
@@ -91,10 +114,33 @@ describe("components in another program", function () {
     assert.equal(problems.length, 3);
     for (const { path, message } of problems)
       assert.ok(output.includes(`${path.replace("tenants[0].", "")}: ${message}`), output);
-    assert.match(output, /host: This is an Output/);
+    assert.match(output, /version: This is an Output/);
     assert.match(output, /seed\.token: The value is malformed/);
     assert.doesNotMatch(output, /not-a-token-at-all|\n\s+at .*\.js/);
     assert.doesNotMatch(await stack.state(), /talos-fleet:index/);
+  });
+
+  it("plan says which arguments are unknown, with both policy packs", async () => {
+    const stack = await stackOf(
+      "unknowns",
+      `const random = require(require.resolve("@pulumi/random", { paths: [require.resolve("pulumi-talos-fleet")] }));
+       const coming = pulumi.unsecret(new random.RandomPassword("coming", { length: 8 }).result);
+       const nodeGroups = { web: { maxReplicas: coming.length } };
+       const addons = { velero: { enabled: true, valuesOverride: { velero: { bucket: coming } } } };
+       new fleet.TenantCluster("late", { name: "late", namespace: coming, platform, nodeGroups, addons }, { provider });`,
+    );
+    rmSync(stack.fleetDir, { recursive: true });
+    const { status, stdout, output } = await stack.cli("plan", "--stack", stack.name, "--json");
+    assert.equal(status, 0, output);
+    const { tenants, problems } = JSON.parse(stdout);
+    assert.deepEqual(
+      tenants.map(({ tenant, action }) => [tenant, action]),
+      [["not-yet-known/late", "created"]],
+    );
+    assert.deepEqual(
+      problems.flatMap(({ message }) => /^warning: (\S+): .*unknown until the update/.exec(message)?.[1] ?? []),
+      ["addons.velero.valuesOverride.velero.bucket", "namespace", "nodeGroups.web.maxReplicas"],
+    );
   });
 
   it("the fleet program refuses bad files with their lines, and touches nothing", async () => {
@@ -108,4 +154,4 @@ describe("components in another program", function () {
     assert.doesNotMatch(output, /\n\s+at .*\.js/);
     assert.doesNotMatch(await stack.state(), /talos-fleet:index|kubernetes:/);
   });
-});
+}

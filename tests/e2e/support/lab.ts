@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { kinds } from "../../../components/base/kubernetes/kinds";
 import { LiveCluster } from "../../../components/live/cluster";
 import { clusterApis, kamajiApis } from "../../../components/model/platform/cluster-api";
-import { kinds } from "../../../components/values/kinds";
 import { describeParts, startSandbox } from "../../../sandbox";
 import { eventually, run } from "./run";
 import { Stack } from "./stack";
@@ -25,6 +25,7 @@ class Lab {
   async start(options) {
     this.dir = mkdtempSync(join(tmpdir(), "talos-fleet-"));
     this.sandbox = await startSandbox({ dir: this.dir, ...options });
+    this.sandbox.env.NODE_OPTIONS += ` --require ${JSON.stringify(join(__dirname, "quick-start.cjs"))}`;
     this.live = new LiveCluster(() => ({ kubeconfig: this.sandbox.kubeconfig }));
     this.kinds = {
       ...kinds,

@@ -9,7 +9,7 @@ const name = "talos-fleet";
 const namespace = "default";
 
 async function operatorKubeconfig(lab) {
-  const page = readFileSync(join(projectRoot, "docs", "management-cluster.md"), "utf8");
+  const page = readFileSync(join(projectRoot, "docs/reference/management-cluster.md"), "utf8");
   const role = parse(/```yaml\n([^`]*kind: ClusterRole[^`]*)```/.exec(page)[1]);
   await lab.create(
     role,

@@ -18,15 +18,25 @@ export function run(command, args, { input = "", ...options } = {}) {
   return Object.assign(ended, { child });
 }
 
-/** Repeats a check until it stops throwing, and returns its result. */
+/** Waits until a program from `run` has written this to its standard error, and fails if it ends first. */
+export function untilSaid(running, pattern) {
+  let said = "";
+  return new Promise((resolve, reject) => {
+    running.child.stderr.on("data", (text) => pattern.test((said += text)) && resolve());
+    running.then(({ output }) => reject(new Error(`It ended without saying ${pattern}:\n${output}`)), reject);
+  });
+}
+
+/** Repeats a check until it stops throwing, and returns its result. A costly check is repeated less often. */
 export async function eventually(check, seconds = 180) {
   const deadline = Date.now() + seconds * 1000;
   for (;;) {
+    const began = Date.now();
     try {
       return await check();
     } catch (error) {
       if (Date.now() > deadline) throw error;
-      await sleep(500);
+      await sleep(Math.min(Math.max(500, 3 * (Date.now() - began)), 3000));
     }
   }
 }

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { stackName } from "../../../components/model/shards/assignment";
 import { toYaml } from "../../../components/base/kubernetes/manifest";
+import { stackName } from "../../../components/model/shards/assignment";
 import { writeProject } from "../../../sandbox/project";
 import { projectRoot } from "../../support/shared-data";
 import { run } from "./run";
@@ -70,6 +70,11 @@ export class Stack {
   /** Any Pulumi command. It may fail. */
   pulumi(...args) {
     return this.record("pulumi", [...args, "--stack", this.name, "--non-interactive", "--color", "never"]);
+  }
+
+  /** A Pulumi command that takes no stack. It may fail. */
+  anyPulumi(...args) {
+    return this.record("pulumi", [...args, "--non-interactive"]);
   }
 
   /** Any talos-fleet command, run in the project's folder. It may fail, and `child` lets a test kill it. */
