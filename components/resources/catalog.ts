@@ -42,8 +42,7 @@ export class GoldenImageCatalog extends pulumi.ComponentResource {
   readonly goldenNames: readonly string[];
   /** The goldens' DataVolumes by name, or none with `managed: false`. Depending on one does not wait for its import. */
   readonly dataVolumes: Readonly<Record<string, pulumi.CustomResource>>;
-  /** @internal */
-  readonly link: CatalogLink;
+  readonly #link: CatalogLink;
 
   constructor(name: string, args: GoldenImageCatalogArgs, opts: pulumi.ComponentResourceOptions = {}) {
     const resolved = catalogArguments.resolve(name, args);
@@ -55,8 +54,13 @@ export class GoldenImageCatalog extends pulumi.ComponentResource {
     this.namespace = catalog.namespace;
     this.goldenNames = catalog.goldens.map((golden) => golden.name);
     this.dataVolumes = Object.fromEntries(declared.map(({ golden, volume }) => [golden.name, volume]));
-    this.link = { catalog, resourcesOf: (golden) => resources.get(golden.name) ?? [] };
+    this.#link = { catalog, resourcesOf: (golden) => resources.get(golden.name) ?? [] };
     this.registerOutputs({ namespace: this.namespace, goldenNames: this.goldenNames });
+  }
+
+  /** @internal */
+  get link(): CatalogLink {
+    return this.#link;
   }
 }
 

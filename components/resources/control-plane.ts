@@ -115,23 +115,22 @@ export class TenantControlPlane extends Component {
   readonly kubeconfigSecretName: pulumi.Output<string>;
   /** The addresses and certificates that workers are configured with. */
   readonly join: pulumi.Output<JoinInputs>;
-  /** @internal */
-  private readonly members: Members<ReturnType<TenantControlPlane["declare"]>>;
+  readonly #members: Members<ReturnType<TenantControlPlane["declare"]>>;
 
   constructor(name: string, args: TenantControlPlaneInputs, opts: pulumi.ComponentResourceOptions = {}) {
     const { given, options, isPart } = controlPlaneArguments.take(name, args, opts);
     const isProtected = () => given.now!.controlPlane.settings.deletionProtection;
     super("talos-fleet:index:TenantControlPlane", name, {}, isPart ? options : protecting(name, isProtected, options));
-    this.members = new Members(
+    this.#members = new Members(
       this,
       given.map((resolved) => this.declare(name, resolved, options)),
     );
-    this.cluster = this.members.resource((made) => made.cluster);
-    this.infrastructureCluster = this.members.resource((made) => made.infrastructureCluster);
-    this.kamajiControlPlane = this.members.resource((made) => made.kamajiControlPlane);
-    this.join = this.members.output((made) => made.link.join);
-    this.endpoint = this.members.output((made) => made.endpoint);
-    this.kubeconfigSecretName = this.members.output((made) => made.kubeconfigSecretName);
+    this.cluster = this.#members.resource((made) => made.cluster);
+    this.infrastructureCluster = this.#members.resource((made) => made.infrastructureCluster);
+    this.kamajiControlPlane = this.#members.resource((made) => made.kamajiControlPlane);
+    this.join = this.#members.output((made) => made.link.join);
+    this.endpoint = this.#members.output((made) => made.endpoint);
+    this.kubeconfigSecretName = this.#members.output((made) => made.kubeconfigSecretName);
     this.registerOutputs({ endpoint: this.endpoint, kubeconfigSecretName: this.kubeconfigSecretName });
   }
 
@@ -140,7 +139,7 @@ export class TenantControlPlane extends Component {
    * @throws unless the argument `kubeconfig` asks for it.
    */
   get kubeconfig(): pulumi.Output<string> {
-    const kubeconfig = this.members.output((made) => {
+    const kubeconfig = this.#members.output((made) => {
       if (!made.kubeconfig) throw notAskedFor(this);
       return made.kubeconfig;
     });
@@ -149,7 +148,7 @@ export class TenantControlPlane extends Component {
 
   /** @internal */
   get link(): ControlPlaneLink {
-    return this.members.declared.link;
+    return this.#members.declared.link;
   }
 
   /** @internal */

@@ -89,35 +89,34 @@ export class TalosSecrets extends Component {
   readonly secretName: pulumi.Output<string>;
   /** The values in use, as a secret. */
   readonly tokens: pulumi.Output<Tokens>;
-  /** @internal */
-  private readonly members: Members<ReturnType<TalosSecrets["declare"]>>;
+  readonly #members: Members<ReturnType<TalosSecrets["declare"]>>;
 
   constructor(name: string, args: TalosSecretsInputs, opts: pulumi.ComponentResourceOptions = {}) {
     const { given, options } = secretsArguments.take(name, args, opts);
     super("talos-fleet:index:TalosSecrets", name, {}, options);
-    this.members = new Members(
+    this.#members = new Members(
       this,
       given.map((resolved) => this.declare(name, resolved)),
     );
-    this.secret = this.members.resource((made) => made.secret);
-    this.secretName = this.members.output((made) => made.secretName);
-    this.tokens = this.members.output((made) => made.tokens);
+    this.secret = this.#members.resource((made) => made.secret);
+    this.secretName = this.#members.output((made) => made.secretName);
+    this.tokens = this.#members.output((made) => made.tokens);
     this.registerOutputs({ secretName: this.secretName });
   }
 
   /** @internal One for each generation, from the first. */
   get bootstrapTokens(): pulumi.Output<string[]> {
-    return this.members.declared.bootstrapTokens;
+    return this.#members.declared.bootstrapTokens;
   }
 
   /** @internal */
   get generations(): TokenGenerations {
-    return this.members.declared.generations;
+    return this.#members.declared.generations;
   }
 
   /** @internal Whether they may be those of a cluster that already runs. */
   get seeded(): boolean {
-    return this.members.declared.seeded;
+    return this.#members.declared.seeded;
   }
 
   /** @internal */

@@ -12,6 +12,10 @@ export function awaitedDeclaration(value: unknown): Promise<unknown> | undefined
   return declaration?.now === undefined ? declaration?.promise() : undefined;
 }
 
+/**
+ * A program may export a component, and Pulumi then writes all that its properties lead to into state, in clear unless it
+ * is a secret Output. So whatever else a component keeps goes into a `#private` field.
+ */
 export abstract class Component extends pulumi.ComponentResource {
   /** Whatever depends on a component waits for this before it looks for the component's children. */
   protected override async initialize(): Promise<void> {

@@ -158,7 +158,7 @@ describe("the types of arguments", () => {
         constructors.map(({ parameters }) => parameters[1].type.typeName.getText()),
         [name === "GoldenImageCatalog" ? `${name}Args` : `${name}Inputs`],
       );
-      for (const member of members.filter(ts.isPropertyDeclaration))
+      for (const member of members.filter((it) => ts.isPropertyDeclaration(it) && ts.isIdentifier(it.name)))
         assert.ok(hasSummary(checker.getSymbolAtLocation(member.name)), `${name}.${member.name.getText()}`);
     }
   });

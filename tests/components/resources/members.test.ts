@@ -30,6 +30,22 @@ describe("a component's members", () => {
       assert.match(`${await valueOf(member.kind)} ${(await valueOf(member.metadata)).name}`, expected);
   });
 
+  it("lead to no arguments and no connection, which a program that exports the component would put into state", async () => {
+    /** The paths of what Pulumi would write for a stack output, apart from Outputs and other providers' resources. */
+    const plainPaths = (value, path) =>
+      pulumi.Output.isInstance(value) || pulumi.CustomResource.isInstance(value) || value === undefined
+        ? []
+        : typeof value === "object"
+          ? Object.keys(value).flatMap((key) => (key.startsWith("__") ? [] : plainPaths(value[key], `${path}.${key}`)))
+          : [path];
+    const { result } = await runWithMocks(() => {
+      const catalog = new GoldenImageCatalog("images", {});
+      const controlPlane = { apiServer: { extraArgs: [pulumi.secret("--cors-allowed-origins=hush")] } };
+      return { catalog, tenant: new TenantCluster("acme", { ...tenantArgs, catalog, controlPlane }) };
+    });
+    assert.deepEqual(plainPaths(result, ""), [".catalog.namespace", ".catalog.goldenNames.0"]);
+  });
+
   it("give an endpoint that a first preview knows, and whose users depend on the control plane", async () => {
     const program = () => {
       const { endpoint, kubeconfigSecretName, controlPlane } = new TenantCluster("acme", tenantArgs);
