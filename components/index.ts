@@ -1,4 +1,4 @@
-export { GoldenImageCatalog, type GoldenImageCatalogArgs } from "./resources/catalog";
+export { GoldenImageCatalog, type GoldenImageCatalogArgs, type GoldenImageCatalogInputs } from "./resources/catalog";
 export {
   TenantControlPlane,
   type TenantControlPlaneArgs,

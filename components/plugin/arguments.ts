@@ -38,7 +38,7 @@ const templateNames = {
 
 const kubeconfigKeys = {
   inCluster: plain({ type: "boolean" }, "Dial the tenant's Service, from a pod of the management cluster."),
-  server: plain({ type: "string" }, "Dial this URL, such as that of a tunnel."),
+  server: text("Dial this URL, such as that of a tunnel."),
 } satisfies Record<keyof KubeconfigArgs, PropertySpec>;
 
 export const dropNodeGroups = plain(

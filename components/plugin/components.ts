@@ -105,6 +105,7 @@ export const offers: Readonly<Record<string, Offer>> = {
       "them. Nothing waits for an import here. A golden that leaves the catalog stays in the cluster.",
     Component: GoldenImageCatalog,
     keys: catalogSchema,
+    kind: "catalog",
     inputs: (shared): Beside<GoldenImageCatalogArgs, CatalogArgs> => ({
       platform: shared.platform("Gives the defaults of its profile, and `createNamespaces`."),
     }),

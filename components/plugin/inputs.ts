@@ -2,7 +2,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Report } from "../base/checks/problems";
 import { type Data, isData } from "../base/values/data";
-import { checkArguments } from "../runtime/arguments";
+import { Checker } from "../runtime/arguments";
 import { settle } from "../runtime/outputs";
 import { internalsOf } from "../runtime/sdk";
 
@@ -47,7 +47,7 @@ function withCatalog({ describedCatalog, ...keys }: Data, report: Report): Data 
 /** @throws InvalidInput for a fault in one of the keys that only the package has. */
 export async function componentArguments(subject: string, inputs: pulumi.Inputs): Promise<Data> {
   const given = (await opened(inputs)) as Data;
-  return checkArguments(subject, (report) => {
+  return new Checker(subject).run((report) => {
     const args = withCatalog(withDroppedPools(given, report), report);
     if (!isData(args.classes)) return args;
     const classes = Object.entries(args.classes).map(([name, keys]) => [

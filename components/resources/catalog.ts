@@ -9,11 +9,13 @@ import { cloneGrant, goldenManifest } from "../model/catalog/manifests";
 import { type Catalog, type Golden, resolveCatalog } from "../model/catalog/resolve";
 import { catalogSchema } from "../model/catalog/schema";
 import type { Platform } from "../model/platform/resolve";
-import { ArgumentResolver, checkArguments, platformArgument } from "../runtime/arguments";
+import { type Checker, platformArgument } from "../runtime/arguments";
 import { needNamespace } from "../runtime/checks";
+import { ArgumentResolver } from "../runtime/late/resolver";
 import { refuseChange } from "../runtime/refuse-change";
 import { Scope } from "../runtime/scope";
 import type { CatalogArgs, PlatformArgs } from "./args/generated";
+import type { WithInputs } from "./args/inputs";
 import { goldenHazardHooks, located } from "./hazards";
 
 /** The keys of a fleet file's `catalog`, with the platform beside them. */
@@ -24,6 +26,9 @@ export interface GoldenImageCatalogArgs extends CatalogArgs {
    */
   readonly platform?: PlatformArgs;
 }
+
+/** The arguments, with the same `platform` that a tenant takes. The catalog uses none of the Outputs in it. */
+export type GoldenImageCatalogInputs = WithInputs<GoldenImageCatalogArgs, object>;
 
 /** A catalog, and the resources that a pool on one of its goldens must wait for. */
 export interface CatalogLink {
@@ -44,8 +49,8 @@ export class GoldenImageCatalog extends pulumi.ComponentResource {
   readonly dataVolumes: Readonly<Record<string, pulumi.CustomResource>>;
   readonly #link: CatalogLink;
 
-  constructor(name: string, args: GoldenImageCatalogArgs, opts: pulumi.ComponentResourceOptions = {}) {
-    const resolved = catalogArguments.resolve(name, args);
+  constructor(name: string, args: GoldenImageCatalogInputs, opts: pulumi.ComponentResourceOptions = {}) {
+    const resolved = catalogArguments.takeAtOnce(name, args);
     const { catalog } = resolved;
     super("talos-fleet:index:GoldenImageCatalog", name, {}, opts);
     const declared = catalog.managed ? declareGoldens(new Scope(this, name), resolved, opts) : [];
@@ -71,10 +76,13 @@ interface Resolved {
   readonly locate?: (finding: Remark) => Problem;
 }
 
-export const catalogArguments = new ArgumentResolver(check);
+export const catalogArguments = new ArgumentResolver(check, {
+  title: "GoldenImageCatalog",
+  kind: "catalog",
+});
 
-function check(name: string, { platform: platformArgs, ...args }: GoldenImageCatalogArgs): Resolved {
-  return checkArguments(`GoldenImageCatalog ${name}`, (report) => {
+function check({ platform: platformArgs, ...args }: GoldenImageCatalogArgs, checker: Checker): Resolved {
+  return checker.run((report) => {
     const platform = platformArgument(platformArgs, report);
     const settings = checkShape(catalogSchema, args, report);
     return settings && { platform, catalog: resolveCatalog(settings, platform, report) };

@@ -6,7 +6,7 @@ import { Blame } from "../model/fleet/blame";
 import { Classes } from "../model/fleet/classes";
 import { fleetTenantSchema } from "../model/fleet/schema";
 import { inside, type Section, section } from "../model/fleet/section";
-import { refuseErrors } from "../runtime/arguments";
+import type { Checker } from "../runtime/arguments";
 import type { InheritanceArgs } from "./args/classes";
 import type { PlatformArgs } from "./args/generated";
 
@@ -30,7 +30,7 @@ function asSection(value: unknown, prefixLength = 0): Section {
 const unplaced = ({ severity, rule, path, message }: Problem): Problem => ({ severity, rule, path, message });
 
 /** @throws InvalidInput if a class is at fault by itself, or is missing. */
-function merge(subject: string, entry: Section, { classes, platform }: Arguments) {
+function merge(checker: Checker, entry: Section, { classes, platform }: Arguments) {
   const problems: Problem[] = [];
   const root = asSection({});
   const known = new Classes(
@@ -40,18 +40,18 @@ function merge(subject: string, entry: Section, { classes, platform }: Arguments
   );
   const merged = known.apply(entry);
   const blame = new Blame(known, (value, report) => checkShape(fleetTenantSchema, value, report));
-  refuseErrors(subject, [...problems, ...blame.ofClasses()].map(unplaced));
+  checker.refuse([...problems, ...blame.ofClasses()].map(unplaced));
   return merged;
 }
 
 /** @param takes Which of a class's keys concern the component. Its own arguments all do. */
 export function inheritTenant(
-  subject: string,
+  checker: Checker,
   { classes, platform, ...own }: Arguments,
   takes: (key: string) => boolean = () => true,
 ): Inheriting {
   if (!classes && own.class === undefined && !platform?.defaultClass) return { keys: own, platform, locate: asProblem };
-  const merged = merge(subject, asSection(own), { classes, platform });
+  const merged = merge(checker, asSection(own), { classes, platform });
   const { platform: overrides, ...all } = merged.value as Data;
   const given = Object.entries(overrides ?? {}).filter(([, value]) => value !== undefined && value !== null);
   // Under `platform` a class has only what it overrides, and the argument has the rest.
@@ -65,17 +65,17 @@ export function inheritTenant(
 
 /** A pool inherits from its class's pool of the same name. The class's other keys are its control plane's to take. */
 export function inheritPool(
-  subject: string,
+  checker: Checker,
   { class: chosen, classes, name, ...own }: InheritanceArgs & { readonly name: string },
 ): Omit<Inheriting, "platform"> {
   if (!chosen) return { keys: { name, ...own }, locate: asProblem };
   const at = ["nodeGroups", name];
-  const alone = merge(subject, asSection({ class: chosen }), { classes });
+  const alone = merge(checker, asSection({ class: chosen }), { classes });
   if (dig(alone.value, ...at) === undefined) {
     const message = `Class ${show(chosen)} has no pool ${show(name)}. Give the name of one of its pools, or no class.`;
-    refuseErrors(subject, [{ severity: "error", rule: "unknown-class", path: "name", message }]);
+    checker.refuse([{ severity: "error", rule: "unknown-class", path: "name", message }]);
   }
-  const merged = merge(subject, asSection({ class: chosen, nodeGroups: { [name]: own } }, at.length), { classes });
+  const merged = merge(checker, asSection({ class: chosen, nodeGroups: { [name]: own } }, at.length), { classes });
   return {
     keys: { name, ...(dig(merged.value, ...at) as Data) },
     locate: (finding) => unplaced(merged.locate({ ...finding, path: [...at, ...finding.path] })),

@@ -14,9 +14,9 @@ import { type JoinInputs, joinPlaceholders } from "../model/identity/join";
 import type { Tokens } from "../model/identity/tokens";
 import { substrateOf } from "../model/substrate";
 import { controlPlaneManifests } from "../model/tenant/manifests";
-import { checkArguments, platformArgument } from "../runtime/arguments";
+import { type Checker, platformArgument } from "../runtime/arguments";
 import { Component, Members } from "../runtime/component";
-import { LateResolver } from "../runtime/late/resolver";
+import { ArgumentResolver } from "../runtime/late/resolver";
 import { isCatchUp } from "../runtime/catch-up";
 import type { Site } from "../runtime/connection";
 import { dependingOn } from "../runtime/outputs";
@@ -257,19 +257,21 @@ export class TenantControlPlane extends Component {
   }
 }
 
-export const controlPlaneArguments = new LateResolver(check, {
+export const controlPlaneArguments = new ArgumentResolver(check, {
   title: "TenantControlPlane",
   kind: "tenant",
   objects: ({ controlPlane }) => controlPlaneManifests(controlPlane),
 });
 
-function check(name: string, { secrets, pki, join, kubeconfig: address, ...args }: TenantControlPlaneArgs): Resolved {
-  const subject = `TenantControlPlane ${name}`;
+function check(
+  { secrets, pki, join, kubeconfig: address, ...args }: TenantControlPlaneArgs,
+  checker: Checker,
+): Resolved {
   const {
     keys,
     platform: platformArgs,
     locate,
-  } = inheritTenant(subject, args, (key) => key in controlPlaneArgsSchema.shape);
+  } = inheritTenant(checker, args, (key) => key in controlPlaneArgsSchema.shape);
   const resolve = (report: Report) => {
     const platform = platformArgument(platformArgs, report);
     const settings = checkShape(controlPlaneArgsSchema, keys, report);
@@ -287,5 +289,5 @@ function check(name: string, { secrets, pki, join, kubeconfig: address, ...args 
     const watch = new HazardWatch(controlPlane.cluster, located(hazardsUnder(report), locate), inherited);
     return { controlPlane, secrets, pki, join, kubeconfig, watch };
   };
-  return checkArguments(subject, resolve, locate);
+  return checker.run(resolve, locate);
 }

@@ -5,9 +5,9 @@ import { secretNames } from "../base/kubernetes/names";
 import { seconds } from "../base/values/duration";
 import { pkiManifests } from "../model/identity/pki";
 import type { Platform } from "../model/platform/resolve";
-import { checkArguments, platformArgument } from "../runtime/arguments";
+import { type Checker, platformArgument } from "../runtime/arguments";
 import { Component, Members } from "../runtime/component";
-import { LateResolver } from "../runtime/late/resolver";
+import { ArgumentResolver } from "../runtime/late/resolver";
 import { dependingOn } from "../runtime/outputs";
 import { Scope } from "../runtime/scope";
 import type { ClusterArgs, ClusterRefArgs, PlatformArgs } from "./args/generated";
@@ -80,7 +80,7 @@ export class TalosPki extends Component {
   }
 }
 
-export const pkiArguments = new LateResolver(check, {
+export const pkiArguments = new ArgumentResolver(check, {
   title: "TalosPki",
   kind: "tenant",
   objects(resolved) {
@@ -89,8 +89,8 @@ export const pkiArguments = new LateResolver(check, {
   },
 });
 
-function check(name: string, { platform: platformArgs, ...args }: TalosPkiArgs): Resolved {
-  return checkArguments(`TalosPki ${name}`, (report) => {
+function check({ platform: platformArgs, ...args }: TalosPkiArgs, checker: Checker): Resolved {
+  return checker.run((report) => {
     const platform = platformArgument(platformArgs, report);
     const cluster = checkShape(pkiArgsSchema, args, report);
     return cluster && { ...cluster, platform };

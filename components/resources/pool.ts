@@ -15,9 +15,9 @@ import { type Pool, resolvePool, stampFor } from "../model/pool/resolve";
 import { configTemplate, machineTemplate, templateNames, type TemplateNames } from "../model/pool/templates";
 import { checkAlias } from "../model/talos/alias";
 import { poolManifests } from "../model/tenant/manifests";
-import { checkArguments, Barrier, platformArgument } from "../runtime/arguments";
+import { Barrier, type Checker, platformArgument } from "../runtime/arguments";
 import { Component, Members } from "../runtime/component";
-import { LateResolver } from "../runtime/late/resolver";
+import { ArgumentResolver } from "../runtime/late/resolver";
 import { dependingOn, settle } from "../runtime/outputs";
 import { Scope } from "../runtime/scope";
 import type { InheritanceArgs } from "./args/classes";
@@ -209,13 +209,13 @@ function stampPool(scope: Scope, { pool: input, barrier, locate }: Resolved, onC
   return { stamp, pool: barrier.open.then(() => resolved) };
 }
 
-export const poolArguments = new LateResolver(check, {
+export const poolArguments = new ArgumentResolver(check, {
   title: "WorkerPool",
   kind: "pool",
   objects: ({ pool }) => poolManifests(pool),
 });
 
-function check(name: string, all: WorkerPoolArgs): Resolved {
+function check(all: WorkerPoolArgs, checker: Checker): Resolved {
   const {
     controlPlane,
     cluster: described,
@@ -225,8 +225,7 @@ function check(name: string, all: WorkerPoolArgs): Resolved {
     catalog: catalogArgs,
     ...args
   } = all;
-  const subject = `WorkerPool ${name}`;
-  const { keys, locate } = inheritPool(subject, args);
+  const { keys, locate } = inheritPool(checker, args);
   const resolve = (report: Report) => {
     const own = controlPlane?.link;
     if (own ? (described ?? platformArgs ?? secrets ?? join) : !described) {
@@ -254,5 +253,5 @@ function check(name: string, all: WorkerPoolArgs): Resolved {
       );
     return { pool, catalog, link, hazards };
   };
-  return { ...checkArguments(subject, resolve, locate), barrier: new Barrier(subject), locate };
+  return { ...checker.run(resolve, locate), barrier: new Barrier(checker.subject), locate };
 }

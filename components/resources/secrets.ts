@@ -18,9 +18,9 @@ import {
   type Tokens,
 } from "../model/identity/tokens";
 import type { Profile } from "../model/platform/profile";
-import { checkArguments, platformArgument } from "../runtime/arguments";
+import { Checker, platformArgument } from "../runtime/arguments";
 import { Component, Members } from "../runtime/component";
-import { LateResolver } from "../runtime/late/resolver";
+import { ArgumentResolver } from "../runtime/late/resolver";
 import { isCatchUp } from "../runtime/catch-up";
 import { enforce } from "../runtime/checks";
 import { dependingOn, settle, unlessSkipped } from "../runtime/outputs";
@@ -215,7 +215,7 @@ function seedInUse({ tokens, adopted }: Resolved, seed: Partial<Tokens>): Partia
 function existingValues(scope: Scope, resolved: Resolved): pulumi.Output<Existing | null> {
   return pulumi.secret(resolved.seed ?? {}).apply(async (given) => {
     const seed = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
-    checkArguments(`TalosSecrets ${scope.name}`, (report) => checkSeed(seed, report));
+    new Checker(`TalosSecrets ${scope.name}`).run((report) => checkSeed(seed, report));
     if (!resolved.adopted) return { seed, earlier: [] };
     const owner = isCatchUp() ? stackIdentity() : undefined;
     const found = await ifReadable(
@@ -237,14 +237,14 @@ export function checkSeed(seed: Seed | undefined, report: Report): void {
   }
 }
 
-export const secretsArguments = new LateResolver(check, {
+export const secretsArguments = new ArgumentResolver(check, {
   title: "TalosSecrets",
   kind: "tenant",
   objects: (resolved) => [secretsManifest(resolved, resolved.profile, tokenPlaceholders)],
 });
 
-function check(name: string, { platform, seed, ...args }: TalosSecretsArgs): Resolved {
-  return checkArguments(`TalosSecrets ${name}`, (report) => {
+function check({ platform, seed, ...args }: TalosSecretsArgs, checker: Checker): Resolved {
+  return checker.run((report) => {
     const { profile } = platformArgument(platform, report);
     const settings = checkShape(secretsArgsSchema, args, report);
     checkTokens(settings?.tokens ?? tokensSchema.parse({}), report.at("tokens"));

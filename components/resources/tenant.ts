@@ -4,9 +4,9 @@ import { checkShape, unnamed } from "../base/checks/shape";
 import { serviceManifests, tenantManifests } from "../model/tenant/manifests";
 import { isSpared, resolveTenant, type Tenant } from "../model/tenant/resolve";
 import { tenantSchema } from "../model/tenant/schema";
-import { checkArguments, Barrier, platformArgument } from "../runtime/arguments";
+import { Barrier, type Checker, platformArgument } from "../runtime/arguments";
 import { Component, Members } from "../runtime/component";
-import { LateResolver } from "../runtime/late/resolver";
+import { ArgumentResolver } from "../runtime/late/resolver";
 import { Scope } from "../runtime/scope";
 import type { InheritanceArgs } from "./args/classes";
 import type { CatalogArgs, PlatformArgs, PoolArgs, TenantArgs } from "./args/generated";
@@ -101,8 +101,7 @@ export class TenantCluster extends Component {
   readonly kubeconfigSecretName: pulumi.Output<string>;
 
   constructor(name: string, args: TenantClusterInputs, opts: pulumi.ComponentResourceOptions = {}) {
-    const sampled = tenantArguments.outline(name, args);
-    const { given, options } = tenantArguments.take(name, args, opts);
+    const { given, options, outline: sampled } = tenantArguments.take(name, args, opts);
     const outline = (sampled ?? given.now!).tenant;
     const { deletionProtection } = outline.controlPlane.settings;
     super(
@@ -184,18 +183,18 @@ function begin(scope: Scope, resolved: Resolved, opts: pulumi.ResourceOptions) {
   return { watch, facts: recordFacts(scope, tenant.controlPlane, { opts, after: barrier.open, seeded, watch }) };
 }
 
-export const tenantArguments = new LateResolver(check, {
+export const tenantArguments = new ArgumentResolver(check, {
   title: "TenantCluster",
   kind: "tenant",
+  needsOutline: true,
   objects: ({ tenant }) => tenantManifests(tenant),
 });
 
 function check(
-  name: string,
   { catalog: catalogArgs, seed, join, kubeconfig: address, ...args }: TenantClusterArgs<PoolArgs | false>,
+  checker: Checker,
 ): Resolved {
-  const subject = `TenantCluster ${name}`;
-  const { keys, platform: platformArgs, locate } = inheritTenant(subject, args);
+  const { keys, platform: platformArgs, locate } = inheritTenant(checker, args);
   const resolve = (report: Report) => {
     const platform = platformArgument(platformArgs, report);
     const catalog = catalogArgument(catalogArgs, platform, report);
@@ -204,5 +203,5 @@ function check(
     const kubeconfig = checkShape(kubeconfigArgsSchema, address, report.at("kubeconfig"));
     return settings && { tenant: resolveTenant(settings, platform, catalog.catalog, report), catalog, kubeconfig };
   };
-  return { ...checkArguments(subject, resolve, locate), seed, join, barrier: new Barrier(subject), locate };
+  return { ...checker.run(resolve, locate), seed, join, barrier: new Barrier(checker.subject), locate };
 }

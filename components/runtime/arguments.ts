@@ -35,27 +35,8 @@ export class InvalidInput extends Refusal {
   }
 }
 
-/** Turns a component's arguments into the checked values, with defaults filled in, that it is built from. */
-export class ArgumentResolver<Args extends object, Resolved> {
-  private readonly given = new WeakMap<Args, Resolved>();
-
-  constructor(private readonly check: (name: string, args: Args) => Resolved) {}
-
-  resolve(name: string, args: Args): Resolved {
-    return this.given.get(args) ?? this.check(name, readPatchFiles(name, args));
-  }
-
-  /** What a parent passes to the constructor in place of arguments, having resolved them already. */
-  from(resolved: Resolved): Args {
-    const key = {} as Args;
-    this.given.set(key, resolved);
-    return key;
-  }
-}
-
 /** Logs the warnings and throws the errors. */
 export function refuseErrors(subject: string, problems: readonly Problem[]): void {
-  if (handling.collected) return;
   for (const problem of problems) {
     // This warning concerns only new pools, so a pool logs it itself when its stamp is first saved.
     if (!isError(problem) && problem.rule !== "default-clone") warn(formatProblem(problem));
@@ -71,39 +52,38 @@ export function readPatchFiles<Args>(subject: string, args: Args): Args {
   return read;
 }
 
-/** How the check that is running treats its findings, while it has samples or secrets among its values. */
-let handling: { readonly screen?: Screen; readonly collected?: Remark[] } = {};
+interface Handling {
+  /** Rewords or drops each finding of `run`. */
+  readonly screen?: Screen;
+  /** Which problems are logged or thrown. By default all. */
+  readonly heeds?: (problem: Problem) => boolean;
+}
 
-function handled<T>(how: typeof handling, check: () => T): T {
-  handling = how;
-  try {
-    return check();
-  } finally {
-    handling = {};
+/** One check of one component's arguments. */
+export class Checker {
+  /** What `run` has found. */
+  readonly findings: Remark[] = [];
+
+  /** @param subject The component, as messages name it. */
+  constructor(
+    readonly subject: string,
+    private readonly handling: Handling = {},
+  ) {}
+
+  /** Logs the warnings and throws the errors. */
+  refuse(problems: readonly Problem[]): void {
+    refuseErrors(this.subject, problems.filter(this.handling.heeds ?? (() => true)));
   }
-}
 
-/** Runs a component's check with its findings passed through a screen. */
-export const screened = <T>(screen: Screen, check: () => T): T => handled({ screen }, check);
-
-/** Runs a component's check for its findings, which are neither logged nor thrown. */
-export function tried<T>(check: () => T): { readonly result: T; readonly findings: readonly Remark[] } {
-  const findings: Remark[] = [];
-  return { result: handled({ collected: findings }, check), findings };
-}
-
-/**
- * Runs a resolution that may return undefined after reporting why.
- * @param locate Names the argument that a finding is about.
- */
-export function checkArguments<T>(subject: string, resolve: (report: Report) => T | undefined, locate = asProblem): T {
-  const report = new Report(handling.collected, [], handling.screen);
-  const resolved = resolve(report);
-  refuseErrors(
-    subject,
-    withoutEchoes(report.findings).map((finding) => locate(finding)),
-  );
-  return resolved!;
+  /**
+   * Runs a resolution that may return undefined after reporting why.
+   * @param locate Names the argument that a finding is about.
+   */
+  run<T>(resolve: (report: Report) => T | undefined, locate = asProblem): T {
+    const resolved = resolve(new Report(this.findings, [], this.handling.screen));
+    this.refuse(withoutEchoes(this.findings).map((finding) => locate(finding)));
+    return resolved!;
+  }
 }
 
 export function platformArgument(args: z.input<typeof platformSchema> | undefined, report: Report): Platform {

@@ -1,19 +1,21 @@
-/** Resolves the arguments of a component that takes Outputs. */
+/** Turns a component's arguments, which may hold Outputs, into the checked values that it is built from. */
 import { isDeepStrictEqual } from "node:util";
 import * as pulumi from "@pulumi/pulumi";
 import { isError, type Path, type Remark, type Screen } from "../../base/checks/problems";
 import type { Manifest } from "../../base/kubernetes/manifest";
-import { checkArguments, failProgram, InvalidInput, readPatchFiles, Refusal, screened, tried } from "../arguments";
+import { Checker, failProgram, InvalidInput, readPatchFiles, Refusal } from "../arguments";
 import { awaitedDeclaration } from "../component";
 import { Pending } from "../pending";
 import { asSecret, asUnknown, Masks } from "./masks";
 import type { ArgumentKind } from "./rules";
-import { findLate, replacedAt, type SettledArgument, settleLate } from "./values";
+import { findLate, type LateArgument, replacedAt, type SettledArgument, settleLate } from "./values";
 
 export interface Taken<Resolved> {
   readonly given: Pending<Resolved>;
   /** The options for the component. It depends on whatever its Outputs do. */
   readonly options: pulumi.ComponentResourceOptions;
+  /** While `given` is pending, the arguments resolved with a sample for each Output, if the traits ask for that. */
+  readonly outline?: Resolved;
   /** Whether a parent has resolved the arguments. */
   readonly isPart: boolean;
 }
@@ -22,8 +24,10 @@ interface Traits<Resolved> {
   /** The component's name in messages. */
   readonly title: string;
   readonly kind: ArgumentKind;
-  /** The objects that the component would declare. */
-  objects(resolved: Resolved): Manifest[];
+  /** Whether it must know at once which resources there will be. Errors that no Output could mend are then thrown. */
+  readonly needsOutline?: boolean;
+  /** The objects that the component would declare, if an Output can reach any. */
+  readonly objects?: (resolved: Resolved) => Manifest[];
 }
 
 const withheld =
@@ -51,11 +55,11 @@ function isInside(finding: Path, argument: Path): boolean {
 const isAmong = (findings: readonly Remark[], { rule, path, message }: Remark) =>
   findings.some((other) => isDeepStrictEqual([other.rule, other.path, other.message], [rule, path, message]));
 
-export class LateResolver<Args extends object, Resolved extends object> {
+export class ArgumentResolver<Args extends object, Resolved extends object> {
   private readonly given = new WeakMap<object, Pending<Resolved>>();
 
   constructor(
-    private readonly check: (name: string, args: Args) => Resolved,
+    private readonly check: (args: Args, checker: Checker) => Resolved,
     private readonly traits: Traits<Resolved>,
   ) {}
 
@@ -70,15 +74,16 @@ export class LateResolver<Args extends object, Resolved extends object> {
   take(name: string, inputs: object, options: pulumi.ComponentResourceOptions): Taken<Resolved> {
     const ready = this.given.get(inputs);
     if (ready) return { given: ready, options, isPart: true };
-    const args = readPatchFiles(`${this.traits.title} ${name}`, inputs as Args);
-    const late = findLate(this.traits.kind, args);
+    const { subject, args, late } = this.read(name, inputs);
     const awaited = Object.values(args).flatMap((value) => awaitedDeclaration(value) ?? []);
     if (late.length + awaited.length === 0)
-      return { given: Pending.of(this.check(name, args)), options, isPart: false };
+      return { given: Pending.of(this.check(args, new Checker(subject))), options, isPart: false };
 
+    // The warnings are logged later, when the real values are checked.
+    const outline = this.traits.needsOutline ? this.resolveSampled(subject, args, late, isError) : undefined;
     const [given, masks] = [new Pending<Resolved>(), new Masks()];
     void Promise.all([Promise.all(late.map(settleLate)), ...awaited])
-      .then(([settled]) => given.give(this.resolveSettled(name, args, settled, masks)))
+      .then(([settled]) => given.give(this.resolveSettled(subject, args, settled, masks)))
       .catch((error: unknown) => (error instanceof Refusal ? failProgram(error) : Promise.reject(error as Error)));
     // An Output in `dependsOn` stands for the resources behind it too.
     const dependsOn = pulumi.all(late.map(({ output }) => output)).apply((): pulumi.Resource[] => []);
@@ -86,27 +91,40 @@ export class LateResolver<Args extends object, Resolved extends object> {
       transformations: [masks.transformation, ...(options.transformations ?? [])],
       dependsOn: [options.dependsOn ?? [], dependsOn].flat() as pulumi.Input<pulumi.Resource>[],
     };
-    return { given, options: { ...options, ...own }, isPart: false };
+    return { given, options: { ...options, ...own }, outline, isPart: false };
   }
 
   /**
-   * The arguments resolved at once, with a sample for each Output. That tells which resources there will be.
-   * Undefined if there is no Output.
-   * @throws InvalidInput with the errors that no value of those Outputs would mend.
+   * For a component whose objects depend on none of the values that may be Outputs. It neither waits for them nor checks
+   * them.
    */
-  outline(name: string, inputs: object): Resolved | undefined {
-    const args = readPatchFiles(`${this.traits.title} ${name}`, inputs as Args);
-    const unknowns = findLate(this.traits.kind, args).map((late) => ({ ...late, isKnown: false, isSecret: false }));
-    if (unknowns.length === 0) return undefined;
-    const { screen } = this.vary(name, args, unknowns);
-    const onlyErrors: Screen = (remark) => (isError(remark) ? screen(remark) : undefined);
-    return screened(onlyErrors, () => this.check(name, plain(args, unknowns)));
+  takeAtOnce(name: string, inputs: object): Resolved {
+    const ready = this.given.get(inputs)?.now;
+    if (ready) return ready;
+    const { subject, args, late } = this.read(name, inputs);
+    return this.resolveSampled(subject, args, late);
+  }
+
+  private read(name: string, inputs: object) {
+    const subject = `${this.traits.title} ${name}`;
+    const args = readPatchFiles(subject, inputs as Args);
+    return { subject, args, late: findLate(this.traits.kind, args) };
+  }
+
+  /** Takes a sample for each Output, and drops the findings that depend on one. */
+  private resolveSampled(subject: string, args: Args, late: readonly LateArgument[], heeds?: typeof isError): Resolved {
+    const unknowns = late.map((argument) => ({ ...argument, isKnown: false, isSecret: false }));
+    const { screen } = this.vary(subject, args, unknowns);
+    return this.check(plain(args, unknowns), new Checker(subject, { screen, heeds }));
   }
 
   /** Checks with other values for the unknown arguments, and then for the secret ones, to see what each decides. */
-  private vary(name: string, args: Args, all: readonly SettledArgument[]) {
-    const varying = (pick: typeof isUnknown) =>
-      all.some(pick) ? tried(() => this.check(name, plain(args, all, pick))) : undefined;
+  private vary(subject: string, args: Args, all: readonly SettledArgument[]) {
+    const varying = (pick: typeof isUnknown) => {
+      if (!all.some(pick)) return undefined;
+      const silent = new Checker(subject, { heeds: () => false });
+      return { result: this.check(plain(args, all, pick), silent), findings: silent.findings };
+    };
     const [unknowns, secrets] = [varying(isUnknown), varying(isKnownSecret)];
     const screen: Screen = (remark) => {
       if (unknowns && !isAmong(unknowns.findings, remark)) return undefined;
@@ -123,9 +141,8 @@ export class LateResolver<Args extends object, Resolved extends object> {
     return { unknowns, secrets, screen };
   }
 
-  private resolveSettled(name: string, args: Args, all: readonly SettledArgument[], masks: Masks): Resolved {
-    const subject = `${this.traits.title} ${name}`;
-    checkArguments(subject, (report) => {
+  private resolveSettled(subject: string, args: Args, all: readonly SettledArgument[], masks: Masks): Resolved {
+    new Checker(subject).run((report) => {
       for (const { path, rule, isKnown, isSecret } of all) {
         const at = report.at(...path);
         if (isSecret && !rule.maybeSecret) at.error("secret-value", exposed);
@@ -134,11 +151,11 @@ export class LateResolver<Args extends object, Resolved extends object> {
       }
     });
     try {
-      const { unknowns, secrets, screen } = this.vary(name, args, all);
-      const resolved = screened(screen, () => this.check(name, plain(args, all)));
-      const objects = (unknowns ?? secrets) ? this.traits.objects(resolved) : [];
-      if (secrets) masks.add(objects, this.traits.objects(secrets.result), asSecret);
-      if (unknowns) masks.add(objects, this.traits.objects(unknowns.result), asUnknown);
+      const { unknowns, secrets, screen } = this.vary(subject, args, all);
+      const resolved = this.check(plain(args, all), new Checker(subject, { screen }));
+      const { objects } = this.traits;
+      if (objects && secrets) masks.add(objects(resolved), objects(secrets.result), asSecret);
+      if (objects && unknowns) masks.add(objects(resolved), objects(unknowns.result), asUnknown);
       return resolved;
     } catch (error) {
       // The faults of a class are found apart from the screen.

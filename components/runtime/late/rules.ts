@@ -202,10 +202,11 @@ const tenant: Rules = {
 
 const classes = { "*": tenant };
 
-/** By the kind of component: one that takes a tenant's keys or some of them, or a pool's. */
+/** By the kind of component: one that takes a tenant's keys or some of them, a pool's, or a catalog's. */
 export const lateRules = {
   tenant: { ...tenant, classes },
   pool: { ...pool, cluster: tenant, platform, classes },
+  catalog: { platform, else: "workers' templates name the goldens, which never change" },
 } satisfies Record<string, Rules>;
 
 export type ArgumentKind = keyof typeof lateRules;

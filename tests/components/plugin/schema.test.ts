@@ -53,6 +53,9 @@ describe("the schema of the Pulumi package", () => {
     assert.match(name.description, /It takes no Output, because resources are named after it\./);
     assert.deepEqual([type("Pool").diskSize.plain, type("Pool").maxReplicas.plain], [true, undefined]);
     assert.deepEqual([type("OptionalAddon").valuesOverride.plain, type("Seed").token.plain], [undefined, undefined]);
+    assert.equal(type("Kubeconfig").server.plain, undefined);
+    for (const [key, { plain, description }] of Object.entries(resource("GoldenImageCatalog").inputProperties))
+      assert.ok(plain && (key === "platform" || description.includes("It takes no Output")), key);
   });
 
   it("marks the outputs that are credentials as secret", () => {

@@ -73,6 +73,11 @@ const withOutputs = `
   new fleet.WorkerPool("b", { name: "b", controlPlane, maxReplicas: count });
   new fleet.WorkerPool("b", { name: "b", cluster: { name: "a", namespace: text } });
   new fleet.TalosPki("a", { name: "a", namespace: text });
+  declare const goldens: fleet.GoldenImageCatalogArgs;
+  new fleet.GoldenImageCatalog("c", goldens);
+  new fleet.GoldenImageCatalog("c", { platform: { dataStore: text } });
+  // @ts-expect-error
+  new fleet.GoldenImageCatalog("c", { namespace: text });
   // @ts-expect-error
   new fleet.TenantCluster("a", { ...plain, version: text });
   // @ts-expect-error
@@ -156,7 +161,7 @@ describe("the types of arguments", () => {
       const constructors = members.filter(ts.isConstructorDeclaration);
       assert.deepEqual(
         constructors.map(({ parameters }) => parameters[1].type.typeName.getText()),
-        [name === "GoldenImageCatalog" ? `${name}Args` : `${name}Inputs`],
+        [`${name}Inputs`],
       );
       for (const member of members.filter((it) => ts.isPropertyDeclaration(it) && ts.isIdentifier(it.name)))
         assert.ok(hasSummary(checker.getSymbolAtLocation(member.name)), `${name}.${member.name.getText()}`);

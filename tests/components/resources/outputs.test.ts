@@ -2,7 +2,14 @@ import assert from "node:assert/strict";
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import * as z from "zod";
-import { TalosPki, TalosSecrets, TenantCluster, TenantControlPlane, WorkerPool } from "../../../components";
+import {
+  GoldenImageCatalog,
+  TalosPki,
+  TalosSecrets,
+  TenantCluster,
+  TenantControlPlane,
+  WorkerPool,
+} from "../../../components";
 import { dig } from "../../../components/base/values/data";
 import { tenantManifests } from "../../../components/model/tenant/manifests";
 import { rootSchemas } from "../../../components/resources/args/source";
@@ -62,6 +69,20 @@ describe("Outputs as arguments", () => {
     };
     const late = await runWithMocks(parts(() => pulumi.output("a")));
     assert.deepEqual(byUrn(late), byUrn(await runWithMocks(parts(() => "a"))));
+  });
+
+  it("may be in the platform that a catalog shares with its tenants, but not in the catalog's own keys", async () => {
+    const catalog = (args) => runWithMocks(() => new GoldenImageCatalog("images", args()));
+    const shared = { ...platform, createNamespaces: true };
+    const late = await catalog(() => ({
+      platform: { ...shared, dataStore: notKnown(), host: pulumi.output("a.test") },
+    }));
+    const plain = await catalog(() => ({ platform: shared }));
+    assert.deepEqual([byUrn(late), late.warnings], [byUrn(plain), plain.warnings]);
+    await assert.rejects(
+      catalog(() => ({ namespace: pulumi.output("images") })),
+      /GoldenImageCatalog images has 1 problem:\nerror: namespace: This is an Output/,
+    );
   });
 
   it("make the tenant depend on their resources, and let others depend on the tenant and its members", async () => {
