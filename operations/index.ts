@@ -2,6 +2,7 @@
 
 export type { Finding } from "../components/base/checks/finding";
 export { ClusterError } from "../components/live/errors";
+export { UnreadableFleet } from "../components/model/fleet/files";
 export { Refused } from "./change/draft";
 export { CannotRun } from "./common/outcome";
 export type { OnProgress } from "./common/progress";

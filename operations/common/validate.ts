@@ -1,7 +1,11 @@
+import { isDeepStrictEqual } from "node:util";
 import { isHazard } from "../../components/base/checks/hazards";
-import { isError, type Problem } from "../../components/base/checks/problems";
-import { type LoadedFleet, loadFleet } from "../../components/model/fleet/load";
-import { isAboutMirrors } from "../../components/model/platform/mirror-checks";
+import { isError, type Problem, Report } from "../../components/base/checks/problems";
+import { checkShape } from "../../components/base/checks/shape";
+import { type Fleet, type LoadedFleet, loadFleet } from "../../components/model/fleet/load";
+import { sharedSection } from "../../components/model/fleet/shared-section";
+import { resolvePlatform } from "../../components/model/platform/resolve";
+import { platformSchema } from "../../components/model/platform/schema";
 import { isSpared } from "../../components/model/tenant/resolve";
 
 export interface ValidateOptions {
@@ -9,9 +13,14 @@ export interface ValidateOptions {
   readonly strict?: boolean;
 }
 
-/** Talos's documents about registries are the platform's too, though their paths do not say so. */
-const isPlatforms = (problem: Problem) =>
-  /^platform\b/.test(problem.path) || (isAboutMirrors(problem) && !problem.path.includes("registryMirrors"));
+/** The findings about the platform's own settings, wherever in the files those are written. */
+function platformProblems(fleet: Fleet): Problem[] {
+  const section = sharedSection(fleet, "platform");
+  if (!section) return [];
+  const report = new Report();
+  resolvePlatform(checkShape(platformSchema, section.value ?? {}, report)!, report);
+  return report.findings.map(section.locate);
+}
 
 /**
  * Lists every problem of a fleet: one YAML file, or a folder of them.
@@ -20,9 +29,12 @@ const isPlatforms = (problem: Problem) =>
 export function validateFleet(path: string, { strict = false }: ValidateOptions = {}): LoadedFleet {
   const { fleet, problems: found } = loadFleet(path);
   const tenants = fleet?.tenants ?? [];
+  const ofPlatform = fleet ? platformProblems(fleet) : [];
   // The platform's settings reach every tenant, so a finding about them stands until it spares them all.
   const isOff = (problem: Problem) =>
-    isPlatforms(problem) && tenants.length > 0 && tenants.every(({ tenant }) => isSpared(tenant, problem));
+    tenants.length > 0 &&
+    tenants.every(({ tenant }) => isSpared(tenant, problem)) &&
+    ofPlatform.some((own) => isDeepStrictEqual(own, problem));
   const problems = found
     .filter((problem) => !isOff(problem))
     .map((problem): Problem => (strict && isHazard(problem) ? { ...problem, severity: "error" } : problem));
