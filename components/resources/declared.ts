@@ -1,5 +1,6 @@
 /** What this run has declared on one management cluster. A delete hook asks it what else is going, and what stays. */
 import type { Cluster } from "../model/cluster/cluster";
+import type { Assignment } from "../model/fleet/part";
 import type { Site } from "../runtime/connection";
 
 export interface DeclaredPool {
@@ -13,6 +14,8 @@ class Declared {
   readonly tenants = new Map<string, Cluster>();
   /** Those of the tenants that `deployFleet` declares. */
   readonly inFleet = new Set<string>();
+  /** The stack of every tenant of that fleet. */
+  assignment: Assignment = {};
   /** By the `namespace/name` of the MachineDeployment. */
   readonly pools = new Map<string, DeclaredPool>();
 }

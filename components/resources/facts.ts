@@ -32,6 +32,7 @@ import { declaredOn } from "./declared";
 import type { HazardWatch } from "./hazards";
 import { followHibernation, wakeTakenOver } from "./hibernation";
 import { awaitedKeysProblem } from "./neighbour-keys";
+import { leavingHook } from "./placement";
 import { checkUnhookedPools, poolDeleteHooks } from "./pool-protection";
 import { protectionHook } from "./tenant-protection";
 import { appliedDataStore } from "./data-store-hook";
@@ -53,6 +54,7 @@ export function enableTeardown(provider?: pulumi.ProviderResource): pulumi.Resou
     );
   teardownHooks.set(site, hook);
   // State names these too, and the engine deletes nothing whose hook is missing.
+  leavingHook(site);
   poolDeleteHooks(site);
   protectionHook();
   return hook;

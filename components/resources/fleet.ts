@@ -1,9 +1,11 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import * as pulumi from "@pulumi/pulumi";
+import { asProblem } from "../base/checks/problems";
 import { deployedVariable } from "../model/fleet/creation";
 import { UnreadableFleet } from "../model/fleet/files";
 import { type Fleet, type LoadedFleet, loadFleet } from "../model/fleet/load";
 import { type Assignment, assignmentOf, idOf, parseSlice, type Slice, sliceVariable } from "../model/fleet/part";
+import { sharedSection } from "../model/fleet/shared-section";
 import { parseStackName } from "../model/shards/assignment";
 import { Barrier, InvalidInput, refuseErrors } from "../runtime/arguments";
 import { siteOf } from "../runtime/connection";
@@ -106,14 +108,13 @@ function declareFleet(
   const { root, shard } = parseStackName(pulumi.getStack());
   // The last provider of a package counts, so the caller's options cannot send objects to another cluster.
   const opts = { ...rest, providers: [...Object.values(providers), ...(other ? [other] : []), provider] };
-  const { platform, shared } = fleet;
-  // The platform's section comes first, and the catalog's last. One that is not given has no findings.
-  const platformHazards = shared[0] && located(platform.hazards, shared[0].locate);
+  const { platform } = fleet;
+  const platformHazards = located(platform.hazards, sharedSection(fleet, "platform")?.locate ?? asProblem);
   const catalog =
     fleet.catalog && shard === undefined
       ? new GoldenImageCatalog(
           "catalog",
-          catalogArguments.from({ catalog: fleet.catalog, platform, locate: shared.at(-1)?.locate }),
+          catalogArguments.from({ catalog: fleet.catalog, platform, locate: sharedSection(fleet, "catalog")?.locate }),
           opts,
         )
       : undefined;
@@ -121,12 +122,14 @@ function declareFleet(
 
   const own = fleet.tenants.filter(({ tenant }) => tenant.shard === shard);
   const byId = new Map(own.map((entry) => [idOf(entry), entry.tenant]));
-  for (const id of byId.keys()) declaredOn(siteOf(provider)).inFleet.add(id);
-  const guards = placementGuards(provider, byId, assignment ?? assignmentOf(fleet, root));
+  const site = siteOf(provider);
+  for (const id of byId.keys()) declaredOn(site).inFleet.add(id);
+  declaredOn(site).assignment = assignment ?? assignmentOf(fleet, root);
+  const guards = placementGuards(site, byId);
   const transformations = [...(opts.transformations ?? []), guards];
   // Some mistakes show only once a pool's stamp has loaded. With one barrier for all, no tenant changes before that.
   const barrier = new Barrier("With the defaults that its existing pools were created with, the fleet");
-  barrier.add(refuseOpenIntents(siteOf(provider).live, new Set(byId.keys())).then(() => []));
+  barrier.add(refuseOpenIntents(site.live, new Set(byId.keys())).then(() => []));
   const tenants = own.map((entry) => {
     const args = tenantArguments.from({
       tenant: entry.tenant,

@@ -4,14 +4,15 @@ import { tenantId } from "../base/kubernetes/names";
 import type { LiveCluster } from "../live/cluster";
 import { ifReadable, unreadable } from "../live/errors";
 import { holderOf, markHolder } from "../live/holder";
-import type { Assignment } from "../model/fleet/part";
 import { parseStackName } from "../model/shards/assignment";
 import type { Tenant } from "../model/tenant/resolve";
 import { Refusal } from "../runtime/arguments";
-import { siteOf } from "../runtime/connection";
+import type { Site } from "../runtime/connection";
 import { isLeftover } from "../runtime/intent";
 import { resourceHook } from "../runtime/mocks";
+import { declaredOn } from "./declared";
 import { refusePoolLoss } from "./pool-protection";
+import { tenantIdIn } from "./tenant-id";
 
 function notMoved(id: string, holder: string, assigned: string): Refusal {
   return new Refusal(
@@ -19,9 +20,6 @@ function notMoved(id: string, holder: string, assigned: string): Refusal {
       `\`talos-fleet move --stack ${parseStackName(holder).root}\`, or undo the edit of its shard or of platform.shards.count.`,
   );
 }
-
-/** The name of each resource of a tenant starts with the tenant's ID. */
-const tenantOf = (resourceName: string) => resourceName.split("/", 2).join("/");
 
 async function refuseIfHeldElsewhere(live: LiveCluster, { controlPlane: { cluster } }: Tenant): Promise<void> {
   const stack = pulumi.getStack();
@@ -33,37 +31,39 @@ async function refuseIfHeldElsewhere(live: LiveCluster, { controlPlane: { cluste
   if (holder && holder !== stack) throw notMoved(tenantId(cluster), holder, stack);
 }
 
-/** Gives every resource of a tenant its guards, so that they also hold for a tenant whose first update failed. */
-export function placementGuards(
-  provider: pulumi.ProviderResource,
-  own: ReadonlyMap<string, Tenant>,
-  assignment: Assignment,
-): pulumi.ResourceTransformation {
-  const stack = pulumi.getStack();
-  const site = siteOf(provider);
-  const { live } = site;
-  const hook = (
-    purpose: string,
-    onDryRun: boolean,
-    callback: (id: string, args: pulumi.ResourceHookArgs) => Promise<void>,
-  ) => resourceHook(`talos-fleet:${site.name}:${purpose}`, (args) => callback(tenantOf(args.name), args), { onDryRun });
+const leavingHooks = new WeakMap<Site, pulumi.ResourceHook>();
 
-  // State holds this name, so it may never change.
-  const leaving = hook("leaving", true, async (id, args) => {
-    const assigned = assignment[id] ?? stack;
+/** State holds this name, so it may never change, and a program that no longer calls `deployFleet` needs it too. */
+export function leavingHook(site: Site): pulumi.ResourceHook {
+  const stack = pulumi.getStack();
+  const refuse: pulumi.ResourceHookFunction = async (args) => {
+    const id = tenantIdIn(args.name);
+    const assigned = declaredOn(site).assignment[id] ?? stack;
     if (assigned !== stack) throw notMoved(id, stack, assigned);
     // In state from release 0.1.0, a pool has no delete hook but this.
     await refusePoolLoss(site, args);
-  });
-  const arriving = hook("arriving", true, (id) => refuseIfHeldElsewhere(live, own.get(id)!));
-  const arrived = hook("arrived", false, (id) =>
-    markHolder(live, own.get(id)!.controlPlane.cluster, own.get(id)!.shard),
-  );
+  };
+  if (!leavingHooks.has(site))
+    leavingHooks.set(site, resourceHook(`talos-fleet:${site.name}:leaving`, refuse, { onDryRun: true }));
+  return leavingHooks.get(site)!;
+}
+
+/** Gives every resource of a tenant its guards, so that they also hold for a tenant whose first update failed. */
+export function placementGuards(site: Site, own: ReadonlyMap<string, Tenant>): pulumi.ResourceTransformation {
+  const { live } = site;
+  const hook = (purpose: string, onDryRun: boolean, callback: (tenant: Tenant) => Promise<void>) =>
+    resourceHook(`talos-fleet:${site.name}:${purpose}`, ({ name }) => callback(own.get(tenantIdIn(name))!), {
+      onDryRun,
+    });
+
+  const leaving = leavingHook(site);
+  const arriving = hook("arriving", true, (tenant) => refuseIfHeldElsewhere(live, tenant));
+  const arrived = hook("arrived", false, ({ controlPlane, shard }) => markHolder(live, controlPlane.cluster, shard));
 
   return ({ type, name, props, opts }) => {
     const { hooks = {} } = opts;
-    const isFacts = name === `${tenantOf(name)}/facts`;
-    const marked = type.endsWith(":Cluster") && own.get(tenantOf(name))?.shard !== undefined;
+    const isFacts = name === `${tenantIdIn(name)}/facts`;
+    const marked = type.endsWith(":Cluster") && own.get(tenantIdIn(name))?.shard !== undefined;
     const guarded = {
       ...hooks,
       beforeDelete: [leaving, ...(hooks.beforeDelete ?? [])],

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { deployFleet, GoldenImageCatalog, TenantCluster } from "../../../components";
+import { getStore } from "@pulumi/pulumi/runtime/state";
+import { deployFleet, enableTeardown, GoldenImageCatalog, TenantCluster } from "../../../components";
 import { runWithMocks, valueOf } from "../../../components/testing";
 import { goldenNamed, poolFleet, resolved } from "../../support/fleets";
 import { tenantArgs } from "../../support/programs";
@@ -91,5 +92,29 @@ describe("deployFleet's options", () => {
     assert.equal(cluster.retainOnDelete, true);
     assert.equal(result.guarded.get(cluster.name), "talos-fleet:management:leaving");
     assert.equal(pulumi.resourceName(result.provider), "management");
+  });
+});
+
+describe("a program that no longer calls deployFleet", () => {
+  async function hooksOf(declare) {
+    const registered = [];
+    await runWithMocks(() => {
+      getStore().callbacks.registerResourceHook = async ({ name }) => void registered.push(name);
+      declare(new k8s.Provider("management"));
+    });
+    return registered;
+  }
+
+  it("registers, once each, the delete hooks that the fleet has left in state", async () => {
+    const inState = new Set();
+    const note = ({ opts }) => void opts.hooks?.beforeDelete?.forEach(({ name }) => inState.add(name));
+    const withFleet = await hooksOf((provider) => {
+      const parent = new pulumi.ComponentResource("test:index:Site", "site", {}, { transformations: [note] });
+      deployFleet(resolved(poolFleet({})), provider, { parent });
+    });
+    assert.ok(inState.has("talos-fleet:management:leaving"));
+    const bare = await hooksOf((provider) => new TenantCluster("acme", tenantArgs, { provider }));
+    for (const registered of [withFleet, bare, await hooksOf(enableTeardown)])
+      assert.deepEqual(registered.filter((name) => inState.has(name)).sort(), [...inState].sort());
   });
 });
