@@ -1,10 +1,11 @@
 /** Keeps an update from moving a tenant's data. Kamaji does that whenever it is given another DataStore. */
-import * as pulumi from "@pulumi/pulumi";
+import type * as pulumi from "@pulumi/pulumi";
 import { tenantId } from "../base/kubernetes/names";
 import { readControlPlane } from "../live/endpoint";
 import { ifReadable, unreadable } from "../live/errors";
 import type { ControlPlane } from "../model/control-plane/resolve";
 import { dataStoreProblem, type TenantFacts } from "../model/tenant/change-rules";
+import { neededToUpdate } from "../runtime/checks";
 import { refuseAndPreviewOn } from "../runtime/refuse-change";
 import type { Scope } from "../runtime/scope";
 
@@ -27,9 +28,8 @@ export function keepingDataStore(scope: Scope, controlPlane: ControlPlane): pulu
   const { cluster, dataStore } = controlPlane;
   return scope.hook("data-store", async () => {
     if (edited.has(controlPlane)) return;
-    const read = readControlPlane(scope.live, cluster);
-    const plane = await (pulumi.runtime.isDryRun() ? ifReadable(read) : read);
-    if (plane === unreadable || !plane?.status?.version) return;
+    const plane = await neededToUpdate(readControlPlane(scope.live, cluster));
+    if (!plane?.status?.version) return;
     const problem = dataStoreProblem(cluster, plane.spec?.dataStoreName ?? dataStore, dataStore);
     if (!problem) return;
     await refuseAndPreviewOn(`Tenant ${tenantId(cluster)} cannot be changed this way:\n${problem}`, scope.component);

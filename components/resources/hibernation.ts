@@ -6,12 +6,12 @@ import * as pulumi from "@pulumi/pulumi";
 import type { Manifest } from "../base/kubernetes/manifest";
 import { deploymentName, keys, tenantId } from "../base/kubernetes/names";
 import { readControlPlane } from "../live/endpoint";
-import { ifReadable, unreadable } from "../live/errors";
 import { awaitWaking, Workers } from "../live/hibernation";
 import type { Cluster } from "../model/cluster/cluster";
 import { isHibernated } from "../model/cluster/hibernation";
 import type { Pool } from "../model/pool/resolve";
 import { sleepingVersionProblem, type TenantFacts } from "../model/tenant/change-rules";
+import { neededToUpdate } from "../runtime/checks";
 import { refuseAndPreviewOn } from "../runtime/refuse-change";
 import type { Scope } from "../runtime/scope";
 
@@ -44,17 +44,14 @@ export async function wakeTakenOver(scope: Scope, cluster: Cluster): Promise<voi
  */
 export async function followHibernation(scope: Scope, cluster: Cluster, before: TenantFacts): Promise<void> {
   if (!before.hibernated && !cluster.hibernated) return;
-  const preview = pulumi.runtime.isDryRun();
-  const read = readControlPlane(scope.live, cluster);
-  const found = await (preview ? ifReadable(read) : read);
-  const plane = found === unreadable ? undefined : found;
+  const plane = await neededToUpdate(readControlPlane(scope.live, cluster));
   // While it sleeps, Kamaji reports whatever version it is given as the one that runs.
   const noted = before.hibernated ? plane?.metadata.annotations?.[keys.awakeVersion] : plane?.status?.version;
   const ran = noted || before.version;
   const problem = before.hibernated && sleepingVersionProblem(ran, cluster.version);
   if (problem)
     await refuseAndPreviewOn(`Tenant ${tenantId(cluster)} cannot be changed this way:\n${problem}`, scope.component);
-  if (preview) return;
+  if (pulumi.runtime.isDryRun()) return;
   if (!cluster.hibernated) await workersOf(scope, cluster).startUndeclared();
   else if (plane) await scope.live.patch(plane, cluster, { metadata: { annotations: { [keys.awakeVersion]: ran } } });
 }

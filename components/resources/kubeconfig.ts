@@ -6,9 +6,9 @@ import { kinds } from "../base/kubernetes/kinds";
 import type { ClusterRef } from "../base/kubernetes/manifest";
 import { secretNames, tenantId } from "../base/kubernetes/names";
 import { secretValue } from "../live/cluster";
-import { ifReadable, unreadable } from "../live/errors";
 import { adminKey, rebuild, serverProblem } from "../live/kubeconfig";
 import { Refusal } from "../runtime/arguments";
+import { neededToUpdate } from "../runtime/checks";
 import { unlessSkipped } from "../runtime/outputs";
 import type { Scope } from "../runtime/scope";
 import { unknown } from "../runtime/sdk";
@@ -48,9 +48,8 @@ export function adminKubeconfig(
 ): pulumi.Output<string> {
   const name = secretNames(cluster).adminKubeconfig;
   const read = async () => {
-    const reading = scope.live.get(kinds.Secret, { namespace: cluster.namespace, name });
-    const secret = await (pulumi.runtime.isDryRun() ? ifReadable(reading) : reading);
-    const text = secret === unreadable ? undefined : secretValue(secret, adminKey(inCluster));
+    const secret = await neededToUpdate(scope.live.get(kinds.Secret, { namespace: cluster.namespace, name }));
+    const text = secretValue(secret, adminKey(inCluster));
     const kubeconfig = rebuild(text ?? "", cluster, server, inCluster ? undefined : host);
     if (kubeconfig) return JSON.stringify(kubeconfig);
     if (pulumi.runtime.isDryRun()) return unknown;

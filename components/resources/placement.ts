@@ -2,11 +2,11 @@
 import * as pulumi from "@pulumi/pulumi";
 import { tenantId } from "../base/kubernetes/names";
 import type { LiveCluster } from "../live/cluster";
-import { ifReadable, unreadable } from "../live/errors";
 import { holderOf, markHolder } from "../live/holder";
 import { parseStackName } from "../model/shards/assignment";
 import type { Tenant } from "../model/tenant/resolve";
 import { Refusal } from "../runtime/arguments";
+import { neededToUpdate } from "../runtime/checks";
 import type { Site } from "../runtime/connection";
 import { isLeftover } from "../runtime/intent";
 import { resourceHook } from "../runtime/mocks";
@@ -23,10 +23,9 @@ function notMoved(id: string, holder: string, assigned: string): Refusal {
 
 async function refuseIfHeldElsewhere(live: LiveCluster, { controlPlane: { cluster } }: Tenant): Promise<void> {
   const stack = pulumi.getStack();
-  const read = live.get(cluster.platform.clusterApi.kinds.Cluster, cluster);
-  const found = await (pulumi.runtime.isDryRun() ? ifReadable(read) : read);
+  const found = await neededToUpdate(live.get(cluster.platform.clusterApi.kinds.Cluster, cluster));
   // A killed update may have made the Cluster and not yet marked it with its shard.
-  if (found === unreadable || isLeftover(found)) return;
+  if (isLeftover(found)) return;
   const holder = holderOf(found, pulumi.getProject(), parseStackName(stack).root);
   if (holder && holder !== stack) throw notMoved(tenantId(cluster), holder, stack);
 }

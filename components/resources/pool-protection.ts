@@ -2,12 +2,12 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Manifest } from "../base/kubernetes/manifest";
 import { deploymentName, keys, tenantId } from "../base/kubernetes/names";
-import { ifReadable, unreadable } from "../live/errors";
 import { addressText, type Found, idOf, stackOf } from "../live/objects";
 import type { Cluster } from "../model/cluster/cluster";
 import { type PoolSize, removalProblem } from "../model/pool/removal";
 import type { Pool } from "../model/pool/resolve";
 import { Refusal } from "../runtime/arguments";
+import { neededToUpdate } from "../runtime/checks";
 import type { Site } from "../runtime/connection";
 import { resourceHook } from "../runtime/mocks";
 import { refuseAndPreviewOn } from "../runtime/refuse-change";
@@ -21,12 +21,10 @@ const sizeOf = ({ spec, status }: Deployment): PoolSize => ({
   ready: status?.readyReplicas ?? 0,
 });
 
-/** A preview goes on without a cluster, but an update does not. */
 async function readPools({ live }: Site, cluster: Cluster): Promise<Deployment[]> {
   const { MachineDeployment } = cluster.platform.clusterApi.kinds;
   const read = live.list(MachineDeployment, cluster.namespace, { [keys.clusterName]: cluster.name });
-  const found = await (pulumi.runtime.isDryRun() ? ifReadable(read) : read);
-  return found === unreadable ? [] : found.filter(({ metadata }) => !metadata.deletionTimestamp);
+  return ((await neededToUpdate(read)) ?? []).filter(({ metadata }) => !metadata.deletionTimestamp);
 }
 
 /** Why each of the tenant's pools that this stack made, and no longer declares, may not go. By the pool's name. */

@@ -6,10 +6,16 @@ import { namespaceManifests, type Platform } from "../model/platform/resolve";
 import { refuseStep } from "./refuse-change";
 import type { Scope } from "./scope";
 
-/** Refuses what a live check finds. A preview goes on without a cluster, but an update does not skip the check. */
+/** A preview goes on without a cluster, as if the read had found nothing. An update fails, and so skips no check. */
+export async function neededToUpdate<T>(read: Promise<T>): Promise<T | undefined> {
+  const found = await (pulumi.runtime.isDryRun() ? ifReadable(read) : read);
+  return found === unreadable ? undefined : found;
+}
+
+/** Refuses what a live check finds. */
 export async function enforce(check: Promise<string | undefined>): Promise<void> {
-  const problem = pulumi.runtime.isDryRun() ? await ifReadable(check) : await check;
-  if (problem && problem !== unreadable) await refuseStep(problem);
+  const problem = await neededToUpdate(check);
+  if (problem) await refuseStep(problem);
 }
 
 export interface NamespaceNeed {
