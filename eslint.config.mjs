@@ -25,6 +25,7 @@ const orders = {
     "shards",
     "maintenance",
     "rollout",
+    "kubelet",
     "patches",
     "platform",
     "talos",

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { unwrap } from "../../components/base/checks/normalise";
-import { kubeletFieldsSchema } from "../../components/model/pool/kubelet-fields";
+import { kubeletFieldsSchema } from "../../components/model/kubelet/fields";
 import { withApiServer } from "../../sandbox/flag-table/server";
 import { Client, ignoring } from "../../sandbox/kube/client";
 import { canRunKubelet } from "../../sandbox/kubelet/confinement";
@@ -136,6 +136,9 @@ describe("the real kubelet, under NodeRestriction", function () {
       [{ serializeImagePulls: true, maxParallelImagePulls: 2 }, /maxParallelImagePulls cannot be larger/],
       [{ logging: { format: "json", vmodule: [{ filePattern: "a", verbosity: 1 }] } }, /Only supported for text/],
       [{ evictionSoft: { "pid.available": "10%" } }, /grace period must be specified/],
+      [{ cpuCFSQuotaPeriod: "10ms" }, /requires feature gate CustomCPUCFSQuotaPeriod/],
+      [{ crashLoopBackOff: { maxContainerRestartPeriod: "9s" } }, /KubeletCrashLoopBackOffMax not enabled/],
+      [{ featureGates: { AllBeta: false } }, /requires feature gate GracefulNodeShutdown/],
     ];
     for (const [extraConfig, complaint] of cases) {
       assert.equal(isAccepted({ kubelet: { extraConfig } }), false, JSON.stringify(extraConfig));

@@ -11,6 +11,7 @@ const ca = "decides whom the workers trust as their cluster. Remove it. A CA for
 const endpoint = "decides which control plane the workers join. Remove it";
 const hostname = "would give every worker of a pool the same name. Remove it";
 const providerId = "would tie every Node of a pool to the same VM. Remove it";
+const runtime = "is set by Talos, which starts no kubelet if it is given too. Remove it";
 const ranges = "must be the same as in the control plane. Remove it, and set the tenant's network";
 const credential = "would put a credential in the file. Remove it, and name a Secret in registryCredentials";
 const clientKey =
@@ -37,6 +38,7 @@ const neverSet: Readonly<Record<string, typeof ours>> = {
     ...each(ca, kubeletFlag("client-ca-file"), kubeletFlag("cert-dir")),
     ...each(token, "cluster.serviceAccount", "cluster.aescbcEncryptionSecret", "cluster.secretboxEncryptionSecret"),
     ...each(endpoint, kubeletFlag("kubeconfig"), kubeletFlag("bootstrap-kubeconfig"), kubeletFlag("config")),
+    ...each(runtime, kubeletFlag("container-runtime"), kubeletFlag("container-runtime-endpoint")),
     ...each(hostname, "machine.network.hostname", kubeletFlag("hostname-override")),
     ...each(providerId, "machine.kubelet.extraConfig.providerID", kubeletFlag("provider-id")),
     ...each(credential, "machine.registries.config.*.auth"),
@@ -75,6 +77,9 @@ export function checkGuards({ kind, body, deletions }: Patch, report: Report): v
     if (lost) refuse(path, `This would delete from ${formatPath(lost.path)}, which ${lost.reason}.`);
   }
   if ((body?.version ?? mainKind) !== mainKind) refuse(["version"], `Talos has only ${mainKind}. Remove this.`);
+  const standalone = ["machine", "kubelet", "skipNodeRegistration"];
+  if (dig(body, ...standalone))
+    refuse(standalone, "This would keep the workers from joining their cluster. Remove it.");
   digList(body, "machine", "files").forEach((file, i) => {
     if (ownFiles.test(posix.join("/", digText(file, "path") ?? "")))
       refuse(["machine", "files", i, "path"], `This file ${endpoint}.`);

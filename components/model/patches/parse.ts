@@ -4,6 +4,7 @@ import { isError, type Path, Report, show } from "../../base/checks/problems";
 import { type Data, dig, digText, isData } from "../../base/values/data";
 import { newestMinor } from "./generated";
 import { checkGuards } from "./guards";
+import { checkForWorker } from "./node";
 import type { Deletion, Patch } from "./patch";
 import type { WrittenPatches } from "./schema";
 import { documentType, fieldsOf, kindOf, mainKind, otherKinds, type Type, typeIn } from "./types";
@@ -137,6 +138,7 @@ function checkHead(document: Data, report: Report): boolean {
 
 function readDocument(document: unknown, report: Report): Patch[] {
   const before = report.findings.length;
+  const isSound = () => !report.findings.slice(before).some(isError);
   if (isJsonPatch(document)) report.error("patch", jsonPatchProblem);
   else if (!isData(document))
     report.error("type", `This is ${shapeOf(document)}. Write a part of a Talos config, as a map.`);
@@ -153,7 +155,8 @@ function readDocument(document: unknown, report: Report): Patch[] {
       needs: [...(since ? [{ path: ["kind"], minor: since }] : []), ...reader.needs],
     };
     checkGuards(patch, report);
-    if (!report.findings.slice(before).some(isError)) return [patch];
+    if (isSound() && patch.kind === mainKind && patch.body) checkForWorker(patch.body, report);
+    if (isSound()) return [patch];
   }
   return [];
 }

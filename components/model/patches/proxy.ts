@@ -45,7 +45,7 @@ export function checkProxy(
       const message =
         "This holds a login, which would be in clear in the file. Use proxy, and name a Secret in proxy.credentials.";
       report.at(...path).error("patch-guarded", message);
-    } else if (!hasProxy && !isInResult(exceptions)) {
+    } else if (!isInResult(exceptions)) {
       const message =
         "With no no_proxy, workers would ask this proxy for their own control plane. Use the key proxy, which sets both.";
       report.at(...path).warn("patch", message);

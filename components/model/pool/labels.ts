@@ -4,6 +4,7 @@ import * as field from "../../base/checks/fields";
 import { type Report, show } from "../../base/checks/problems";
 import type { Labels } from "../../base/kubernetes/common";
 import { roleLabel } from "../../base/kubernetes/names";
+import { isOpenToKubelets } from "../kubelet/labels";
 import type { Machine } from "../substrate/substrate";
 
 /** Cluster API copies a Machine's labels in these domains to its Node. v1.10 to v1.13 have the same ones. */
@@ -13,20 +14,11 @@ const isCopied = (key: string) =>
 /** The kubelet states these itself, and writes its own values back. */
 const isMeasured = (key: string) => /^(kubernetes\.io\/hostname|(beta\.)?kubernetes\.io\/(os|arch))$/.test(key);
 
-const isKubernetes = (key: string) => /^([^/]+\.)?(kubernetes|k8s)\.io\//.test(key);
-
-/** The labels in Kubernetes' own domains that the NodeRestriction admission plugin lets a kubelet set. */
-const openToKubelets = [
-  /^([^/]+\.)?(kubelet|node)\.kubernetes\.io\//,
-  /^(topology|failure-domain\.beta)\.kubernetes\.io\/(zone|region)$/,
-  /^beta\.kubernetes\.io\/instance-type$/,
-];
-
 const nodeLabelKey: field.TextRule = (key) => {
   const malformed = field.labelKey(key);
   if (malformed) return malformed;
   if (isMeasured(key)) return `${show(key)} is set by the kubelet, which would put its own value back. Remove it.`;
-  if (isCopied(key) || !isKubernetes(key) || openToKubelets.some((open) => open.test(key))) return undefined;
+  if (isCopied(key) || isOpenToKubelets(key)) return undefined;
   const name = key.split("/")[1];
   return (
     `${show(key)} is in a domain that a kubelet may not set, and Cluster API does not copy it. Use a domain of your ` +

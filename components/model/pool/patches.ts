@@ -5,14 +5,17 @@ import { canonicalJson, shortHash } from "../../base/values/canonical";
 import { type Data, dig, isData, withoutUndefined } from "../../base/values/data";
 import { groupBy } from "../../base/values/groups";
 import { minorsAhead } from "../../base/values/version";
+import { checkKubeletGates, type FeatureGates } from "../control-plane/gates";
 import { redirections } from "../patches/guards";
 import { applyPatch } from "../patches/merge";
+import { kubeletConfigPath } from "../patches/node";
 import { patchesIn } from "../patches/parse";
 import type { Patch } from "../patches/patch";
 import { checkProxy } from "../patches/proxy";
 import { documentType, mainKind, typeIn } from "../patches/types";
 import { outboundOf } from "../platform/outbound";
-import { talosProtects } from "./kubelet-fields";
+import { kubeletConflicts } from "./kubelet-conflicts";
+import { maxPodsProblem } from "./pod-range";
 import type { Pool } from "./resolve";
 
 type Level = "platform" | "tenant" | "pool";
@@ -42,6 +45,20 @@ const rivals: Readonly<Record<string, readonly string[]>> = {
   KubeSpanConfig: ["network.kubespan"],
 };
 
+/** Judges the kubelet's config as all patches leave it, and reports the conflicts in which this one has a part. */
+function checkKubelet({ body }: Patch, { cluster, version }: Pool, result: readonly Data[], report: Report): void {
+  const [own, config] = [dig(body, ...kubeletConfigPath), dig(result[0], ...kubeletConfigPath)];
+  if (!isData(own) || !isData(config)) return;
+  const at = report.at(...kubeletConfigPath);
+  at.at("maxPods").error("max-pods", own.maxPods === config.maxPods ? maxPodsProblem(Number(own.maxPods)) : undefined);
+  for (const { paths, message } of kubeletConflicts(config, version)) {
+    const path = paths.find((each) => dig(own, ...each) !== undefined);
+    if (path) at.at(...path).error("kubelet-config", message);
+  }
+  if (isData(own.featureGates) && isData(config.featureGates))
+    checkKubeletGates(config.featureGates as FeatureGates, cluster, version, at.at("featureGates"));
+}
+
 function checkPatch(patch: Patch, pool: Pool, result: readonly Data[], report: Report): void {
   const { version } = pool.machine.flavour;
   const tooNew = patch.needs.find(({ minor }) => minorsAhead(version, minor) < 0);
@@ -53,12 +70,7 @@ function checkPatch(patch: Patch, pool: Pool, result: readonly Data[], report: R
     report.at(...path).error("patch-guarded", "This is the name by which workers find their control plane. Remove it.");
   }
   checkProxy(patch, outboundOf(pool.cluster).proxy !== undefined, result, report);
-  const extraConfig = ["machine", "kubelet", "extraConfig"];
-  for (const key of talosProtects.split(/\s+/).filter((each) => dig(patch.body, ...extraConfig, each) !== undefined)) {
-    report
-      .at(...extraConfig, key)
-      .error("patch-guarded", "Talos sets this field, and refuses a config that has it. Remove it.");
-  }
+  checkKubelet(patch, pool, result, report);
   const isLink = patch.body && typeIn(documentType(patch)?.type, "addresses");
   if (isLink && !pool.machine.nameservers && !result.some(({ kind }) => kind === "DHCPv4Config")) {
     const message = "With a document for any link, Talos stops asking DHCP for the worker's own address.";

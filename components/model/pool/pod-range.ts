@@ -10,6 +10,11 @@ export const nodePrefix = 24;
 /** That range has 254 addresses. Cilium takes up to three, and one is left for a pod that is being replaced. */
 export const podsPerNode = 250;
 
+export const maxPodsProblem = (maxPods: number): string | undefined =>
+  maxPods > podsPerNode
+    ? `${maxPods} is more pods than a Node's /${nodePrefix} has addresses for. Give at most ${podsPerNode}, and use more workers.`
+    : undefined;
+
 /** The most Nodes that a pool has during a roll, which adds no more workers than it replaces. */
 export const peakNodes = (maxReplicas: number, maxSurge: number | string): number =>
   maxReplicas + Math.min(surgeAt(maxSurge, maxReplicas), maxReplicas);

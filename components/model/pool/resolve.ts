@@ -5,6 +5,7 @@ import { type Data, repeats } from "../../base/values/data";
 import { seconds } from "../../base/values/duration";
 import { minorOf } from "../../base/values/version";
 import type { Cluster } from "../cluster/cluster";
+import { resolveSysctls } from "../kubelet/sysctls";
 import { checkPatches } from "../patches/parse";
 import { redirectImage } from "../platform/air-gap";
 import type { HealthCheck } from "../platform/cluster-api";
@@ -25,7 +26,6 @@ import { checkConfig } from "./machine-config";
 import { type Reservations, resolveReservations } from "./reservations";
 import { countOrPercent, resolveRollLimits, type RollLimits } from "./roll-limits";
 import type { PoolSettings } from "./schema";
-import { resolveSysctls } from "./sysctls";
 import { resolveTaints, type Taint } from "./taints";
 
 type KernelModule = NonNullable<PoolSettings["kernelModules"]>[number];

@@ -3,13 +3,13 @@ import * as field from "../../base/checks/fields";
 import { show } from "../../base/checks/problems";
 import { refusedKeys } from "../../base/checks/shape";
 import { healthFields } from "../cluster/schema";
+import { sysctlsSchema } from "../kubelet/sysctls";
 import { stampSchema } from "../platform/stamp";
 import { substratePoolFields } from "../substrate/schema";
 import { deviceFields, vmFields } from "../substrate/vm-schema";
 import { misplacedAlias, talosSchema } from "../talos/schema";
 import { kubeletSchema } from "./kubelet";
 import { nodeLabelsSchema } from "./labels";
-import { sysctlsSchema } from "./sysctls";
 import { taintSchema } from "./taints";
 
 const kernelModule = z.strictObject({

@@ -151,6 +151,14 @@ describe("feature gates and flags", () => {
     );
   });
 
+  it("are refused where a kubelet has a field that needs the gate, even one that Talos sets", () => {
+    const featureGates = { GracefulNodeShutdown: false, GracefulNodeShutdownBasedOnPodPriority: false };
+    const fleet = (extraConfig: object) =>
+      fleetOf({ version: "v1.33", featureGates, nodeGroups: { a: { kubelet: { extraConfig } } } });
+    refuses(fleet({}), "tenants[0].nodeGroups.a.kubelet.extraConfig", /GracefulNodeShutdown is off/);
+    assert.ok(check(fleet({ shutdownGracePeriod: "0s", shutdownGracePeriodCriticalPods: 0 })).fleet);
+  });
+
   it("are refused where a program would exit", () => {
     refuses(
       fleetOf({ featureGates: { ImageVolumes: true } }),

@@ -49,7 +49,10 @@ describe("talos.patches", () => {
     assert.equal(machine.files[0].permissions, 0o644);
     assert.equal(machine.kubelet.registerWithFQDN, true);
     assert.deepEqual([machine.kubelet.extraConfig.c, machine.kubelet.extraConfig.d], ["no", 16]);
-    assert.deepEqual(check(inText(text)).problems, []);
+    assert.deepEqual(
+      check(inText(text)).problems.map(({ path }) => path),
+      ["c", "d"].map((unknown) => at(`.machine.kubelet.extraConfig.${unknown}`)),
+    );
   });
 
   it("may be YAML text, with several documents", () => {

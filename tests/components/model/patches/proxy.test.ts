@@ -30,6 +30,8 @@ describe("a patch of the workers' proxy", () => {
     const [{ severity, message }] = findings(patched(env({ https_proxy: url })));
     assert.deepEqual([severity, /own control plane/.test(message)], ["warning", true]);
     assert.deepEqual(findings(patched(env({ https_proxy: url, no_proxy: ".svc" }))), []);
+    const replaced = { documents: [env(deleted), env({ https_proxy: url })] };
+    assert.match(findings(patched(replaced, { proxy }))[0].message, /own control plane/);
   });
 
   it("cannot hold a login in an address that has no scheme", () => {

@@ -1,8 +1,9 @@
-/** A pool's kernel parameters. */
+/** A worker's kernel parameters, on some of which the kubelet insists. */
 import * as z from "zod";
 import * as field from "../../base/checks/fields";
 import { type Report, show } from "../../base/checks/problems";
 import type { Labels } from "../../base/kubernetes/common";
+import type { Data } from "../../base/values/data";
 
 /** Under /proc/sys. */
 const folders = ["abi", "crypto", "debug", "dev", "fs", "kernel", "net", "sunrpc", "user", "vm"];
@@ -24,7 +25,7 @@ const kubeletNeeds = new Map([
   ["kernel.keys.root_maxbytes", "25000000"],
 ]);
 
-export function resolveSysctls(sysctls: z.output<typeof sysctlsSchema>, report: Report): Labels {
+export function resolveSysctls(sysctls: Data, report: Report): Labels {
   const entries = Object.entries(sysctls).map(([name, value]): [string, string] => [name, String(value).trim()]);
   for (const [name, value] of entries) {
     const needed = kubeletNeeds.get(name.replaceAll("/", ".")) ?? value;

@@ -59,6 +59,11 @@ const choice = (...values: [string, ...string[]]) => z.enum(values).optional();
 export const talosProtects = `apiVersion authentication authorization cgroupRoot kind kubeletCgroups port protectKernelDefaults
   resolvConf rotateCertificates seccompDefault staticPodPath systemCgroups`;
 
+const enforcements = [
+  ...["pods", "none", "system-reserved", "system-reserved-compressible"],
+  ...["kube-reserved", "kube-reserved-compressible"],
+];
+
 const saying = (message: string, names: string) =>
   Object.fromEntries(names.split(/\s+/).map((name) => [name, message]));
 
@@ -86,10 +91,11 @@ export const kubeletFieldsSchema = z
     ),
     ...each(
       count,
-      `containerLogMaxWorkers eventBurst eventRecordQPS iptablesDropBit iptablesMasqueradeBit kubeAPIBurst kubeAPIQPS
+      `containerLogMaxWorkers eventBurst eventRecordQPS kubeAPIBurst kubeAPIQPS
       maxOpenFiles nodeLeaseDurationSeconds podsPerCore registryBurst registryPullQPS`,
     ),
     ...each(count.max(65535), "healthzPort readOnlyPort"),
+    ...each(count.max(31), "iptablesDropBit iptablesMasqueradeBit"),
     ...each(count.max(100), "imageGCHighThresholdPercent imageGCLowThresholdPercent"),
     ...each(
       z
@@ -123,10 +129,8 @@ export const kubeletFieldsSchema = z
     tlsMinVersion: choice("VersionTLS10", "VersionTLS11", "VersionTLS12", "VersionTLS13"),
     topologyManagerPolicy: choice("none", "best-effort", "restricted", "single-numa-node"),
     topologyManagerScope: choice("container", "pod"),
-    ...each(
-      z.array(text),
-      "allowedUnsafeSysctls enforceNodeAllocatable preloadedImagesVerificationAllowlist tlsCipherSuites",
-    ),
+    ...each(z.array(text), "allowedUnsafeSysctls preloadedImagesVerificationAllowlist tlsCipherSuites"),
+    enforceNodeAllocatable: z.array(z.enum(enforcements)).optional(),
     clusterDNS: z.array(field.text(field.ipAddress)).optional(),
     ...each(mapOf(text), "cpuManagerPolicyOptions qosReserved topologyManagerPolicyOptions"),
     featureGates: mapOf(z.boolean()).optional(),
