@@ -23,7 +23,7 @@ const rarities = fleetOf(
     controlPlane: {
       audit: { level: "Request" },
       scheduler: { extraArgs: ["--v=2"] },
-      placement: { spread: ["zone"], tolerations: [{ key: "a" }], disruptionBudget: { maxUnavailable: "50%" } },
+      placement: { spread: ["rack"], tolerations: [{ key: "a" }], disruptionBudget: { maxUnavailable: "50%" } },
       exposure: { type: "LoadBalancer", sourceRanges: ["192.0.2.0/24"], extraNames: ["2001:db8::1"] },
     },
     tokens: { bootstrapGeneration: 2, oldestValidBootstrapGeneration: 2, talosGeneration: 2 },

@@ -86,7 +86,9 @@ export const clusterSchema = z.strictObject({
     .default(false)
     .describe("Stop the workers, the control plane and the controllers. The tenant keeps its data and its secrets."),
   credentialsGeneration: generation("Raise it to read the API address, the resolver and both CAs again."),
-  tokens: tokensSchema.prefault({}).describe("Which tokens are in use."),
+  tokens: tokensSchema
+    .prefault({})
+    .describe("The generations of the tokens with which workers join. `rotate` raises them."),
   talos: alsoSpelt(talosSchema.prefault({}).describe("The workers' operating system."), containerdSecret),
   ...outboundFields,
   nodeHealthCheck: z

@@ -25,19 +25,28 @@ const reserved: Record<Companion, readonly string[]> = {
     ...ofBoth,
     ...["allocate-node-cidrs", "cluster-cidr", "service-cluster-ip-range", "node-cidr-mask-size"],
     ...["node-cidr-mask-size-ipv4", "client-ca-file", "requestheader-client-ca-file", "root-ca-file"],
-    ...["cluster-signing-cert-file", "cluster-signing-key-file", "service-account-private-key-file"],
+    "service-account-private-key-file",
   ],
 };
+
+/** Kamaji gives the controller manager the tenant's certificates, and the scheduler only its kubeconfig. */
+const isMissingFile = ({ name, value }: Flag, companion: Companion) =>
+  /^((.+-)?config|.+-file|.+-filepath-.+|tls-sni-cert-key|write-config-to)$/.test(name) &&
+  !(companion === "controllerManager" && value?.startsWith("/etc/kubernetes/pki/"));
 
 function checkFlag(flag: Flag, companion: Companion, version: string, report: Report): void {
   const { name } = flag;
   const title = titles[companion];
-  if (reserved[companion].includes(name)) {
+  if (reserved[companion].includes(name) || /^cluster-signing-.*file$/.test(name)) {
     const why = name.startsWith("node-cidr") ? "must stay at 24, which pools are checked against" : "is left to Kamaji";
     return report.error("reserved-flag", `--${name} ${why}. Remove it.`);
   }
   const { flags, minor } = companionFlagsOf(companion, version);
   const kind = flags.get(name);
+  if (kind && isMissingFile(flag, companion)) {
+    const fault = `--${name} names a file, and none of yours can be mounted into ${title}, so the control plane would not start`;
+    return report.error("flag", `${fault}. Remove it.`);
+  }
   if (kind || ["help", "version"].includes(name)) {
     const exits = `--${name} makes ${title} print and exit. Remove it.`;
     return report.error("flag", kind ? (emptyProblem(flag, kind, title) ?? unreadableValue(flag, kind, title)) : exits);

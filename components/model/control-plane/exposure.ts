@@ -50,6 +50,12 @@ function shutOut({ proxmox }: Cluster, ranges: readonly string[]): string | unde
   });
 }
 
+const keysOfOneType = [
+  ["gateway", "Gateway"],
+  ["serviceAnnotations", "LoadBalancer"],
+  ["nodePorts", "LoadBalancer"],
+] as const;
+
 export function checkExposure(
   settings: ControlPlaneSettings,
   { cluster, exposure, host }: { cluster: Cluster; exposure: Exposure; host?: string },
@@ -62,6 +68,15 @@ export function checkExposure(
     refuse("type", `${show(type)} needs a name for the API's certificate. Set host or platform.host.`);
   if (type === "Gateway" && !gateway)
     refuse("type", '"Gateway" needs a Gateway to attach to. Give its name and namespace under exposure.gateway.');
+  const own = settings.controlPlane.exposure;
+  // Beside a type of the tenant's own, such a key may be left over from a class.
+  for (const [key, needed] of own?.type ? [] : keysOfOneType) {
+    if (!own?.[key] || type === needed) continue;
+    refuse(
+      key,
+      `This is read only with the type ${needed}, and the tenant has the type ${type}. Set type: ${needed}, or remove this.`,
+    );
+  }
   if (sourceRanges.length > 0 && host && type !== "LoadBalancer") {
     refuse(
       "sourceRanges",

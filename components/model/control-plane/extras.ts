@@ -40,17 +40,17 @@ const sourceFields = {
   items: z
     .array(
       z.strictObject({
-        key: field.text(dataKey).describe("The key to project."),
+        key: field.text(dataKey).describe("The key that becomes a file."),
         path: field
           .text(pathInVolume((path) => leavesVolume(path) || path.startsWith("..")))
-          .describe("Its file name."),
-        mode: fileMode.describe("Its mode."),
+          .describe("The file's path inside the volume."),
+        mode: fileMode.describe("The file's permissions."),
       }),
     )
     .optional()
-    .describe("As in Kubernetes."),
-  defaultMode: fileMode.describe("As in Kubernetes."),
-  optional: z.boolean().optional().describe("As in Kubernetes."),
+    .describe("The keys that appear in the volume. By default all of them."),
+  defaultMode: fileMode.describe("The permissions of each file that has no `mode` of its own."),
+  optional: z.boolean().optional().describe("Let the pods start even if the source or a key is missing."),
 };
 
 /** Loose, so that a source which is not allowed gets its reason and not a guess at a misspelling. */
@@ -70,9 +70,12 @@ const mount = z.strictObject({
   name: field.text(field.dnsLabel).describe("The name of one of `extraVolumes`."),
   mountPath: field
     .text(field.matching(/^\/[^\p{Cc}:]+$/u, "an absolute path. Write it like /etc/audit"))
-    .describe("Where it appears."),
-  subPath: field.text(pathInVolume(leavesVolume)).optional().describe("As in Kubernetes."),
-  readOnly: z.boolean().optional().describe("As in Kubernetes."),
+    .describe("The path at which the volume appears in the API server."),
+  subPath: field
+    .text(pathInVolume(leavesVolume))
+    .optional()
+    .describe("The path inside the volume to mount, in place of the whole."),
+  readOnly: z.boolean().optional().describe("Mount the volume read-only."),
 });
 
 export const extrasFields = {

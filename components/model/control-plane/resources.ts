@@ -40,7 +40,9 @@ export const sizeFields = (preset: string) => ({
     z
       .enum([...presets.keys()])
       .default(preset)
-      .describe("`<series>.<size>`: t1, c1, s1, u1 or m1, from nano to 4xlarge."),
+      .describe(
+        "The container's size, as `<series>.<size>`. The series are t1, c1, s1, u1 and m1, and the sizes run from nano to 4xlarge.",
+      ),
     noPreset(preset),
   ),
   resources: alsoSpelt(
@@ -52,7 +54,7 @@ export const sizeFields = (preset: string) => ({
       })
       .register(refusedKeys, { requests: nested, limits: nested })
       .prefault({})
-      .describe("Overrides the preset, one key at a time."),
+      .describe("The container's limits. Each one that is set replaces the preset's."),
     podResources,
   ),
 });

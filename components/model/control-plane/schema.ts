@@ -6,11 +6,11 @@ import { isAddress } from "../../base/values/network";
 import { clusterSchema } from "../cluster/schema";
 import {
   auditSchema,
-  besideControlPlane,
   companionFlags,
   encryptionSchema,
   exposureFields,
   placementSchema,
+  underControlPlane,
 } from "../platform/control-plane-schema";
 import { imagesSchema } from "../platform/images";
 import { extrasFields } from "./extras";
@@ -50,13 +50,15 @@ export const controlPlaneSchema = z.strictObject({
         apiServer: z
           .strictObject({ ...sizeFields("c1.medium"), ...extrasFields })
           .prefault({})
-          .describe("The API server."),
-        controllerManager: companion("The controller manager."),
-        scheduler: companion("The scheduler."),
+          .describe("The API server's size, flags and volumes."),
+        controllerManager: companion("The controller manager's size and flags."),
+        scheduler: companion("The scheduler's size and flags."),
         konnectivity: z
-          .strictObject({ server: smallContainer("The container beside the API server.") })
+          .strictObject({
+            server: smallContainer("The size of Konnectivity's server, which runs beside the API server."),
+          })
           .prefault({})
-          .describe("The API server's route to kubelets, pods and webhooks."),
+          .describe("Konnectivity is the tunnel by which the API server reaches kubelets, pods and webhooks."),
         placement: placementSchema,
         audit: auditSchema,
         exposure: z
@@ -70,14 +72,19 @@ export const controlPlaneSchema = z.strictObject({
           .optional()
           .describe("How the API is reached from outside. Each key replaces the platform's."),
       })
-      .register(refusedKeys, besideControlPlane)
+      .register(refusedKeys, {
+        certSANs: "More names for the API's certificate go under exposure.extraNames. Move them.",
+      })
       .prefault({})
-      .describe("The hosted control plane."),
+      .describe("The tenant's control plane, which Kamaji runs as pods on the management cluster."),
     kamajiControlPlane,
+    underControlPlane,
   ),
   encryption: encryptionSchema,
   oidc: oidcSchema.prefault({}).describe("How people log in to the tenant."),
-  images: imagesSchema.prefault({}).describe("Replacements for the platform's and the built-in images."),
+  images: imagesSchema
+    .prefault({})
+    .describe("Images that this tenant runs in place of the platform's and the built-in ones."),
   adopted: z
     .strictObject({
       dataStoreSchema: dataStoreName.optional().describe("The live control plane's schema. Absent if it sets none."),

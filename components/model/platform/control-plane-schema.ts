@@ -1,11 +1,12 @@
 /** The settings of a control plane that a tenant may give, and for which the platform may give defaults. */
 import * as z from "zod";
 import * as field from "../../base/checks/fields";
+import { switchIsText } from "../../base/checks/normalise";
 import { show } from "../../base/checks/problems";
 import { refusedKeys, wrongType } from "../../base/checks/shape";
 import { alsoSpelt, type Spelling } from "../../base/checks/spellings";
 import { isIPv4Range, networkOf } from "../../base/values/network";
-import { misplacedPlacementKeys, placementFields } from "./placement";
+import { misplacedPlacementKeys, placementFields, shortSelector } from "./placement";
 
 const flag: field.TextRule = (value) =>
   /^--[a-z0-9][a-z0-9-]*(=\P{Cc}*)?$/u.test(value)
@@ -28,30 +29,33 @@ const evictions: field.TextRule = (value) =>
 const inheriting = <Schema extends z.ZodType>(schema: z.ZodDefault<Schema>) =>
   schema.unwrap().optional().describe(schema.description!);
 
-export const placementSchema = z
-  .strictObject({
-    nodeSelector: inheriting(placementFields.nodeSelector),
-    tolerations: inheriting(placementFields.tolerations),
-    spread: inheriting(placementFields.spread),
-    spreadRequired: z
-      .boolean()
-      .optional()
-      .describe("Leave a pod pending rather than spread unevenly. By default false."),
-    disruptionBudget: z
-      .strictObject({
-        maxUnavailable: field.textOrNumber(evictions).describe("How many pods, or what share, may be down at once."),
-      })
-      .register(wrongType, { message: "This is not a map. Write {maxUnavailable: 1}, or remove it for no budget." })
-      .register(refusedKeys, {
-        minAvailable:
-          "A budget here says how many pods may be down, and not how many must stay. Give that as maxUnavailable.",
-      })
-      .optional()
-      .describe("Limits how many of the pods a drain of the management cluster's nodes evicts."),
-  })
-  .register(refusedKeys, misplacedPlacementKeys)
-  .optional()
-  .describe("Where on the management cluster the control plane's pods run. Each key replaces the platform's.");
+export const placementSchema = alsoSpelt(
+  z
+    .strictObject({
+      nodeSelector: inheriting(placementFields.nodeSelector),
+      tolerations: inheriting(placementFields.tolerations),
+      spread: inheriting(placementFields.spread),
+      spreadRequired: z
+        .boolean()
+        .optional()
+        .describe("Leave a pod pending rather than spread unevenly. By default false."),
+      disruptionBudget: z
+        .strictObject({
+          maxUnavailable: field.textOrNumber(evictions).describe("How many pods, or what share, may be down at once."),
+        })
+        .register(wrongType, { message: "This is not a map. Write {maxUnavailable: 1}, or remove it for no budget." })
+        .register(refusedKeys, {
+          minAvailable:
+            "A budget here says how many pods may be down, and not how many must stay. Give that as maxUnavailable.",
+        })
+        .optional()
+        .describe("Limits how many of the pods a drain of the management cluster's nodes evicts."),
+    })
+    .register(refusedKeys, misplacedPlacementKeys)
+    .optional()
+    .describe("Where on the management cluster the control plane's pods run. Each key replaces the platform's."),
+  shortSelector,
+);
 
 export const auditLevels = ["None", "Metadata", "Request", "RequestResponse"] as const;
 
@@ -104,7 +108,7 @@ export const exposureFields = {
     .optional()
     .describe("For the type LoadBalancer: the only addresses that may connect. By default any."),
   serviceAnnotations: z
-    .record(field.text(annotationKey), field.text(field.oneLine))
+    .record(field.text(annotationKey), field.text(field.orEmpty(field.oneLine)).register(switchIsText))
     .optional()
     .describe("For the type LoadBalancer: annotations of its Service, such as one that picks an address."),
   nodePorts: z
@@ -145,24 +149,28 @@ export const featureGatesSchema = z
       "platform's. A change replaces every worker.",
   );
 
-/** For the `refusedKeys` of a `controlPlane`. */
-export const besideControlPlane = {
-  encryption: "This key goes beside controlPlane, and not under it. Move it up, as encryption: {mode: MODE}.",
-  featureGates: "This key goes beside controlPlane, since the gates reach the kubelets too. Move it up.",
+/** Reads the keys that belong beside `controlPlane` from inside it too. */
+export const underControlPlane: Spelling = (map) => {
+  for (const key of ["encryption", "featureGates"]) map.move(["controlPlane", key], [key]);
 };
 
 export const controlPlaneDefaults = {
-  controlPlane: z
-    .strictObject({
-      placement: placementSchema,
-      audit: auditSchema,
-      exposure: z.strictObject(exposureFields).optional().describe("How tenants' APIs are reached from outside."),
-      controllerManager: z.strictObject(companionFlags).optional().describe("Every tenant's controller manager."),
-      scheduler: z.strictObject(companionFlags).optional().describe("Every tenant's scheduler."),
-    })
-    .register(refusedKeys, besideControlPlane)
-    .optional()
-    .describe("Defaults for every tenant's `controlPlane`."),
+  controlPlane: alsoSpelt(
+    z
+      .strictObject({
+        placement: placementSchema,
+        audit: auditSchema,
+        exposure: z.strictObject(exposureFields).optional().describe("How tenants' APIs are reached from outside."),
+        controllerManager: z
+          .strictObject(companionFlags)
+          .optional()
+          .describe("Flags for the controller manager of every tenant."),
+        scheduler: z.strictObject(companionFlags).optional().describe("Flags for the scheduler of every tenant."),
+      })
+      .optional()
+      .describe("Defaults for every tenant's `controlPlane`."),
+    underControlPlane,
+  ),
   encryption: encryptionSchema,
   featureGates: featureGatesSchema,
 };

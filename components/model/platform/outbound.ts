@@ -5,6 +5,7 @@ import * as field from "../../base/checks/fields";
 import { type Report, show } from "../../base/checks/problems";
 import { refusedKeys, wrongType } from "../../base/checks/shape";
 import { repeats, sortedEntries } from "../../base/values/data";
+import { isAddress, isIPv4Range } from "../../base/values/network";
 import { timeServer } from "./air-gap";
 import { certificatesOf, registryHost } from "./registries";
 
@@ -14,12 +15,20 @@ const secretRefSchema = z
   .strictObject({
     secretName: field
       .text(field.orEmpty(field.objectName))
-      .describe("A Secret with the keys `username` and `password`, or an image pull Secret. Empty is no login."),
+      .describe(
+        "A Secret with the keys `username` and `password`, or an image pull Secret. An empty name means no login.",
+      ),
     namespace: field.optionalText(field.dnsLabel).describe("The Secret's namespace. By default the tenant's."),
     generation: field.count(1).default(1).describe("Raise it to read the Secret again, which replaces the workers."),
   })
   .register(wrongType, { message: "This is not a map. Put the login in a Secret, and write {secretName: NAME}." })
-  .register(refusedKeys, { username: inSecret, password: inSecret, auth: inSecret, identityToken: inSecret });
+  .register(refusedKeys, {
+    secretRef: "The Secret's name goes straight under secretName. Write {secretName: NAME}.",
+    username: inSecret,
+    password: inSecret,
+    auth: inSecret,
+    identityToken: inSecret,
+  });
 
 /** The message never quotes a URL that may hold a password. */
 const proxyUrl: field.TextRule = (value) => {
@@ -30,10 +39,13 @@ const proxyUrl: field.TextRule = (value) => {
     : `${show(value)} is not a proxy's URL. Write it like http://proxy.example.org:3128, with no path.`;
 };
 
-const exception = field.matching(
-  /^(\*|(\*?\.)?[\w-]+(\.[\w-]+)*(:\d{1,5})?|[\d.]+\/\d{1,2}|[0-9a-f]*:[0-9a-f:]+(\/\d{1,3})?)$/,
-  "a host, a domain or a range. Write one in each item, like .example.org or 10.0.0.0/8",
-);
+const isIPv6Range = (text: string) => text.includes(":") && isAddress(text.replace(/\/(\d\d?|1[01]\d|12[0-8])$/, ""));
+
+/** Go passes over an entry that it cannot read, and the traffic then goes to the proxy. */
+const exception: field.TextRule = (value) =>
+  /^(\*|(\*?\.)?[\w-]+(\.[\w-]+)*(:\d{1,5})?)$/.test(value) || isIPv4Range(value) || isIPv6Range(value)
+    ? undefined
+    : `${show(value)} is not a host, a domain or a range. Write one in each item, like .example.org or 10.0.0.0/8.`;
 
 function isCertificate(pem: string): boolean {
   try {
@@ -53,8 +65,12 @@ const certificates: field.TextRule = (value) =>
 export const outboundFields = {
   proxy: z
     .strictObject({
-      http: field.optionalText(proxyUrl).describe("The proxy for plain HTTP. Empty is none."),
-      https: field.optionalText(proxyUrl).describe("The proxy for HTTPS, which image pulls use. Empty is none."),
+      http: field
+        .optionalText(proxyUrl)
+        .describe("The URL of the proxy for plain HTTP. An empty value means no proxy."),
+      https: field
+        .optionalText(proxyUrl)
+        .describe("The URL of the proxy for HTTPS, which image pulls use. An empty value means no proxy."),
       noProxy: z
         .array(field.text(exception))
         .optional()
@@ -74,9 +90,10 @@ export const outboundFields = {
     .describe("CA certificates that workers trust, as PEM or base64 of PEM. A tenant's replace the platform's."),
   registryCredentials: z
     .record(field.text(registryHost), secretRefSchema)
+    .register(wrongType, { message: "This is not a map. Write {registry.example.org: {secretName: NAME}}." })
     .optional()
     .describe(
-      "By registry or mirror host, the Secret with the workers' login. A tenant's replace the platform's by host.",
+      "The Secret that holds the workers' login for each registry or mirror, by host. A tenant's entry replaces the platform's for the same host.",
     ),
 };
 

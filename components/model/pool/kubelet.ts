@@ -2,7 +2,7 @@
 import type * as z from "zod";
 import * as field from "../../base/checks/fields";
 import type { Report } from "../../base/checks/problems";
-import { checkShape } from "../../base/checks/shape";
+import { checkShape, refusedKeys } from "../../base/checks/shape";
 import { type Data, dig, isData, unlessEmpty, withoutUndefined } from "../../base/values/data";
 import type { Cluster } from "../cluster/cluster";
 import { checkKubeletGates, type FeatureGates, kubeletGates } from "../control-plane/gates";
@@ -11,10 +11,22 @@ import { kubeletConflicts } from "./kubelet-conflicts";
 import { maxPodsProblem, podsPerNode } from "./pod-range";
 import { reservationsSchema } from "./reservations";
 
-export const kubeletSchema = reservationsSchema.extend({
-  maxPods: field.count(1).optional().describe(`The most pods on a worker, up to ${podsPerNode}. By default 110.`),
-  extraConfig: field.freeform().default({}).describe("Other fields of the kubelet's KubeletConfiguration."),
-});
+export const kubeletSchema = reservationsSchema
+  .extend({
+    maxPods: field
+      .count(1)
+      .optional()
+      .describe(`How many pods a worker may run, up to ${podsPerNode}. By default 110.`),
+    extraConfig: field
+      .freeform()
+      .default({})
+      .describe(
+        "Other fields of the kubelet's KubeletConfiguration, which are merged into those that talos-fleet sets.",
+      ),
+  })
+  .register(refusedKeys, {
+    extraArgs: "Give the flag's field under extraConfig, or the flag under machine.kubelet.extraArgs in talos.patches.",
+  });
 
 /** The kubelet's default. Spelling it out changes no template. */
 const usualMaxPods = 110;

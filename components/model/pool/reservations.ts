@@ -24,12 +24,27 @@ const override = (rule: field.TextRule, purpose: string) =>
   field.textOrNumber(field.orEmpty(rule)).optional().describe(purpose);
 
 export const reservationsSchema = z.strictObject({
-  systemReservedMemory: override(field.bytes, "Memory for Talos. By default 5%, held within 256Mi to 1Gi."),
-  kubeReservedMemory: override(field.bytes, "Memory for the kubelet. By default 5%, held within 256Mi to 1Gi."),
-  systemReservedCpu: override(millicores, "CPU for Talos. By default 5%, held within 50m to 500m."),
-  kubeReservedCpu: override(millicores, "CPU for the kubelet. By default 5%, held within 50m to 500m."),
+  systemReservedMemory: override(
+    field.bytes,
+    "The memory that is kept free for Talos. By default 5%, held within 256Mi to 1Gi.",
+  ),
+  kubeReservedMemory: override(
+    field.bytes,
+    "The memory that is kept free for the kubelet. By default 5%, held within 256Mi to 1Gi.",
+  ),
+  systemReservedCpu: override(
+    millicores,
+    "The CPU that is kept free for Talos. By default 5%, held within 50m to 500m.",
+  ),
+  kubeReservedCpu: override(
+    millicores,
+    "The CPU that is kept free for the kubelet. By default 5%, held within 50m to 500m.",
+  ),
   evictionHardMemory: override(threshold, "Pods are evicted at once below this much free memory. By default 7%."),
-  evictionSoftMemory: override(threshold, "Pods are evicted after 90 s below this much. By default 10%."),
+  evictionSoftMemory: override(
+    threshold,
+    "Pods are evicted after 90 seconds with less free memory than this. By default 10%.",
+  ),
 });
 
 export const reservationKeys = reservationsSchema.keyof().options;

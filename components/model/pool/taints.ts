@@ -19,8 +19,10 @@ const taintKey: field.TextRule = (key) =>
 export const taintSchema = z
   .strictObject({
     key: field.text(taintKey).describe("The taint's key, which has the form of a label's."),
-    value: field.labelValue().optional().describe("Its value."),
-    effect: z.enum(taintEffects).describe("NoSchedule, PreferNoSchedule or NoExecute."),
+    value: field.labelValue().optional().describe("The taint's value. By default it has none."),
+    effect: z
+      .enum(taintEffects)
+      .describe("What happens to pods that do not tolerate the taint: NoSchedule, PreferNoSchedule or NoExecute."),
   })
   .register(wrongType, {
     message: "This is not a map. Write a taint like {key: dedicated, value: gpu, effect: NoSchedule}.",

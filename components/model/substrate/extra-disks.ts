@@ -4,6 +4,7 @@ import * as z from "zod";
 import * as field from "../../base/checks/fields";
 import { type Report, show } from "../../base/checks/problems";
 import { refusedKeys } from "../../base/checks/shape";
+import { alsoSpelt } from "../../base/checks/spellings";
 import { withoutTrailingSlash } from "../../base/checks/url";
 import { repeats } from "../../base/values/data";
 import { amount, formatBytes, GiB } from "../../base/values/quantity";
@@ -41,18 +42,23 @@ const mountPoint: field.TextRule = (given) => {
   return `${show(given)} is not /var/mnt and one name of up to 34 letters, digits and hyphens. ${remedy}`;
 };
 
+const misplacedFolder = "The disk's folder goes under mountPoint. Rename this key.";
+
 export const extraDiskSchema = z
   .strictObject({
     name: field.optionalText(diskName).describe("The disk's name and serial number. By default its folder's name."),
     size: field.textOrNumber(field.bytes).describe("The size of the disk, at least 1Gi."),
-    storageClass: field.optionalText(field.objectName).describe("Its StorageClass. By default the boot disk's."),
+    storageClass: alsoSpelt(
+      field.optionalText(field.objectName).describe("The disk's StorageClass. By default the boot disk's."),
+      (disk) => disk.move(["class"], ["storageClass"]),
+    ),
     mountPoint: field
       .optionalText(mountPoint)
       .describe("Where Talos mounts it as XFS, such as /var/mnt/data. Without one, the disk is left raw."),
   })
   .register(refusedKeys, {
-    class: "The disk's StorageClass goes under storageClass. Rename this key.",
-    mountPath: "The disk's folder goes under mountPoint. Rename this key.",
+    mount: misplacedFolder,
+    mountPath: misplacedFolder,
   });
 
 export interface ExtraDisk {

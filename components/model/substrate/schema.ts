@@ -9,6 +9,9 @@ export const substrateClusterFields = {
 };
 
 export const substratePoolFields = {
-  substrate: z.enum(substrateNames).optional().describe("It must be the cluster's, which is the default."),
+  substrate: z
+    .enum(substrateNames)
+    .optional()
+    .describe("What runs the pool's VMs. It must be the same as the tenant's, which is the default."),
   proxmox: proxmoxPoolSchema.optional().describe("With `substrate: proxmox`: the VM template and the network."),
 };

@@ -7,15 +7,19 @@ import { show } from "../../base/checks/problems";
 import { refusedKeys } from "../../base/checks/shape";
 import { alsoSpelt, earlierKey } from "../../base/checks/spellings";
 import { isIPv4Range } from "../../base/values/network";
-import { misplacedPlacementKeys, placementFields } from "../platform/placement";
+import { misplacedPlacementKeys, placementFields, shortSelector } from "../platform/placement";
 import { architectures, schematicIdProblem, talosVersionProblem } from "../talos/flavour";
 import { misplacedAlias } from "../talos/schema";
 import { extraDiskSchema } from "./extra-disks";
 import { proxmoxNetworkFields } from "./proxmox/schema";
 
 const flavour = {
-  version: field.optionalText(talosVersionProblem).describe("In place of `talos.version`."),
-  schematicID: field.optionalText(schematicIdProblem).describe("In place of `talos.schematicID`."),
+  version: field
+    .optionalText(talosVersionProblem)
+    .describe("The Talos version of the boot disk. It takes the place of `talos.version`."),
+  schematicID: field
+    .optionalText(schematicIdProblem)
+    .describe("The schematic of the boot disk. It takes the place of `talos.schematicID`."),
   arch: z.enum(architectures).optional().describe("The CPU architecture. By default amd64."),
 };
 
@@ -27,7 +31,9 @@ const builtin = z
 const factory = z
   .strictObject({
     ...flavour,
-    imageFactoryURL: field.optionalText(field.httpUrl).describe("In place of `talos.imageFactoryURL`."),
+    imageFactoryURL: field
+      .optionalText(field.httpUrl)
+      .describe("The Image Factory that the disk is imported from. It takes the place of `talos.imageFactoryURL`."),
   })
   .register(refusedKeys, misplacedAlias)
   .register(presenceMatters);
@@ -86,11 +92,11 @@ export const vmFields = {
   instanceType: field.optionalText(field.objectName).describe("The KubeVirt instance type. By default u1.medium."),
   resources: z
     .strictObject({
-      cpu: field.optionalAmount(field.cores).describe("Guest CPUs."),
-      memory: field.optionalAmount(field.bytes).describe("Guest memory."),
+      cpu: field.optionalAmount(field.cores).describe("The number of CPUs that the worker has."),
+      memory: field.optionalAmount(field.bytes).describe("The memory that the worker has."),
     })
     .prefault({})
-    .describe("With both keys, sizes the VM in place of `instanceType`."),
+    .describe("The VM's size. If both keys are set, they take the place of `instanceType`."),
   podCpuLimit: field.optionalAmount(field.coresOrZero).describe("The CPU limit of the pod that runs the VM."),
   podCpuRequest: field.optionalAmount(field.coresOrZero).describe("The CPU request of the pod that runs the VM."),
   diskSize: alsoSpelt(
@@ -102,7 +108,10 @@ export const vmFields = {
     .describe("The boot disk's StorageClass. By default the cluster's."),
   osImage: osImage.optional().describe("Where the boot disk comes from. By default what was stamped on the pool."),
   image: osImage.optional().describe("Another name for `osImage`."),
-  placement: placement.prefault({}).describe("Where the VMs run."),
+  placement: alsoSpelt(
+    placement.prefault({}).describe("Which nodes of the management cluster, or of Proxmox, run the VMs."),
+    shortSelector,
+  ),
 };
 
 /** What else is attached to it. */
@@ -111,12 +120,15 @@ export const deviceFields = {
     .array(extraDiskSchema)
     .max(16)
     .default([])
-    .describe("Blank disks beside the boot disk. Each goes with its worker."),
+    .describe("Blank disks that each worker gets beside its boot disk. They are deleted with the worker."),
   networks: z
     .array(network)
     .max(8)
     .default([])
-    .describe("Networks beside the first, in the order of eth1, eth2 and so on."),
+    .describe("More networks that each worker joins. In order, they become eth1, eth2 and so on."),
   gpus: z.array(gpu).default([]).describe("The GPUs passed to each worker."),
-  logSerialConsole: z.boolean().default(false).describe("Log the serial console, the only view of a stalled boot."),
+  logSerialConsole: z
+    .boolean()
+    .default(false)
+    .describe("Keep a log of the VM's serial console, which is the only place where a stalled boot shows."),
 };

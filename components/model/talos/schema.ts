@@ -28,15 +28,17 @@ export const talosSchema = z
     imageFactoryURL: field
       .optionalText(field.httpUrl)
       .describe(
-        "Where boot disks are imported from. By default the stamped platform default; empty is https://factory.talos.dev.",
+        "The Image Factory that boot disks are imported from. An empty value means https://factory.talos.dev. By default the platform's default when the pool was created.",
       ),
     installerRepository: field
       .optionalText(field.repository)
       .describe(
-        "Where the installer comes from. By default the stamped platform default; empty is factory.talos.dev/installer.",
+        "The repository of the installer image. An empty value means factory.talos.dev/installer. By default the platform's default when the pool was created.",
       ),
     registryMirrors: alsoSpelt(
-      mirrorsSchema.optional().describe("Replaces the platform's mirrors whole. `{}` opts out of them."),
+      mirrorsSchema
+        .optional()
+        .describe("The workers' registry mirrors, which replace all of the platform's. `{}` means no mirrors."),
       mirrorDocuments("registryMirrors"),
     ),
     patches: patchesSchema,

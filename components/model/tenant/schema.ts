@@ -11,7 +11,9 @@ export const tenantSchema = z.strictObject({
   nodeGroups: z
     .record(poolNameSchema, poolSchema)
     .default({})
-    .describe("The pools by name. With none, there is one named md0 that has the role `ingress-nginx`."),
+    .describe(
+      "The tenant's pools of workers, by name. A tenant that lists none gets one named md0, with the role `ingress-nginx`.",
+    ),
   addons: addonsSchema.prefault({}).describe("What is installed inside the tenant."),
   ring: field
     .text(field.dnsLabel)

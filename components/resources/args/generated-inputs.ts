@@ -153,8 +153,8 @@ export type PlatformInputs = {
    */
   trustedCAs?: string[] | undefined;
   /**
-   * By registry or mirror host, the Secret with the workers' login. A tenant's replace the platform's by host. It
-   * takes no Output, because the names of the workers' templates are a hash of it.
+   * The Secret that holds the workers' login for each registry or mirror, by host. A tenant's entry replaces the
+   * platform's for the same host. It takes no Output, because the names of the workers' templates are a hash of it.
    * @default not set
    */
   registryCredentials?: Record<string, args.LoginSecretArgs> | undefined;
@@ -205,14 +205,14 @@ export type PlatformInputs = {
                      */
                     operator?: "Equal" | "Exists" | undefined;
                     /**
-                     * The taint's value.
+                     * The value that the taint must have, with the operator `Equal`.
                      * @default not set
                      */
                     value?: Input<string> | undefined;
                     /**
-                     * The taint's effect. By default every effect. It takes no Output, because it decides which fields an object has,
-                     * and those are checked before anything is created.
-                     * @default every effect
+                     * The effect that is tolerated. By default every effect is. It takes no Output, because it decides which fields an
+                     * object has, and those are checked before anything is created.
+                     * @default every effect is
                      */
                     effect?: "NoSchedule" | "PreferNoSchedule" | "NoExecute" | undefined;
                     /**
@@ -224,7 +224,7 @@ export type PlatformInputs = {
                   }[]
                 | undefined;
               /**
-               * Topology keys to spread over where there is room, such as `kubernetes.io/hostname`.
+               * The node labels, such as `kubernetes.io/hostname`, over whose values the replicas are spread.
                * @default not set
                */
               spread?: Input<Input<string>[]> | undefined;
@@ -319,7 +319,7 @@ export type PlatformInputs = {
             }
           | undefined;
         /**
-         * Every tenant's controller manager.
+         * Flags for the controller manager of every tenant.
          * @default not set
          */
         controllerManager?:
@@ -333,7 +333,7 @@ export type PlatformInputs = {
             }
           | undefined;
         /**
-         * Every tenant's scheduler.
+         * Flags for the scheduler of every tenant.
          * @default not set
          */
         scheduler?:
@@ -563,25 +563,25 @@ export type PlatformInputs = {
 /** The keys of `PoolArgs`, with an Output allowed wherever one can be taken. */
 export type PoolInputs = {
   /**
-   * The autoscaler's lower bound.
+   * The fewest workers that the autoscaler keeps in the pool.
    * @default 0
    */
   minReplicas?: Input<number> | undefined;
   /**
-   * The autoscaler's upper bound.
+   * The most workers that the autoscaler gives the pool.
    * @default 10
    */
   maxReplicas?: Input<number> | undefined;
   /**
-   * The kubelet's minor or patch. By default the cluster's. It takes no Output, because the names of the workers'
-   * templates are a hash of it.
-   * @default the cluster's
+   * The Kubernetes version of the pool's kubelets, as a minor or an exact patch. By default the tenant's. It takes no
+   * Output, because the names of the workers' templates are a hash of it.
+   * @default the tenant's
    */
   version?: string | undefined;
   /**
-   * It must be the cluster's, which is the default. It takes no Output, because the names of the workers' templates
-   * are a hash of it.
-   * @default the cluster's
+   * What runs the pool's VMs. It must be the same as the tenant's, which is the default. It takes no Output, because
+   * the names of the workers' templates are a hash of it.
+   * @default not set
    */
   substrate?: "kubevirt" | "proxmox" | undefined;
   /**
@@ -597,8 +597,8 @@ export type PoolInputs = {
    */
   instanceType?: string | undefined;
   /**
-   * With both keys, sizes the VM in place of `instanceType`. It takes no Output, because the names of the workers'
-   * templates are a hash of it.
+   * The VM's size. If both keys are set, they take the place of `instanceType`. It takes no Output, because the names
+   * of the workers' templates are a hash of it.
    * @default {}
    */
   resources?: args.PoolResourcesArgs | undefined;
@@ -637,49 +637,50 @@ export type PoolInputs = {
    */
   image?: args.PoolOsImageArgs | undefined;
   /**
-   * Where the VMs run. It takes no Output, because the names of the workers' templates are a hash of it.
+   * Which nodes of the management cluster, or of Proxmox, run the VMs. It takes no Output, because the names of the
+   * workers' templates are a hash of it.
    * @default {}
    */
   placement?: args.PoolPlacementArgs | undefined;
   /**
-   * In place of the cluster's, key by key. It takes no Output, because the names of the workers' templates are a hash
-   * of it.
+   * The pool's own Talos settings. Each key replaces the tenant's, except that `patches` add to the tenant's. It
+   * takes no Output, because the names of the workers' templates are a hash of it.
    * @default {}
    */
   talos?: args.TalosArgs | undefined;
   /**
-   * Each gives a node-role.kubernetes.io label. It takes no Output, because the names of the workers' templates are a
-   * hash of it.
+   * The roles of the pool's Nodes. Each becomes the label `node-role.kubernetes.io/<role>`. It takes no Output,
+   * because the names of the workers' templates are a hash of it.
    * @default []
    */
   roles?: string[] | undefined;
   /**
-   * Labels of the Nodes. Those in the domains that Cluster API copies replace no worker. It takes no Output, because
-   * the names of the workers' templates are a hash of it.
+   * The labels of the pool's Nodes. Changing one replaces the workers, unless Cluster API copies its domain to Nodes.
+   * It takes no Output, because the names of the workers' templates are a hash of it.
    * @default {}
    */
   labels?: Record<string, string> | undefined;
   /**
-   * Taints that each Node registers with. It takes no Output, because the names of the workers' templates are a hash
-   * of it.
+   * The taints that each Node has from the moment it registers. It takes no Output, because the names of the workers'
+   * templates are a hash of it.
    * @default []
    */
   taints?: args.PoolTaintArgs[] | undefined;
   /**
-   * Kernel parameters, such as `vm.max_map_count`. It takes no Output, because the names of the workers' templates
-   * are a hash of it.
+   * The workers' kernel parameters by name, such as `vm.max_map_count`. It takes no Output, because the names of the
+   * workers' templates are a hash of it.
    * @default {}
    */
   sysctls?: Record<string, string | number> | undefined;
   /**
-   * Blank disks beside the boot disk. Each goes with its worker. It takes no Output, because the names of the
-   * workers' templates are a hash of it.
+   * Blank disks that each worker gets beside its boot disk. They are deleted with the worker. It takes no Output,
+   * because the names of the workers' templates are a hash of it.
    * @default []
    */
   disks?: args.PoolDiskArgs[] | undefined;
   /**
-   * Networks beside the first, in the order of eth1, eth2 and so on. It takes no Output, because the names of the
-   * workers' templates are a hash of it.
+   * More networks that each worker joins. In order, they become eth1, eth2 and so on. It takes no Output, because the
+   * names of the workers' templates are a hash of it.
    * @default []
    */
   networks?: args.PoolNetworkArgs[] | undefined;
@@ -689,71 +690,72 @@ export type PoolInputs = {
    */
   gpus?: args.PoolGpuArgs[] | undefined;
   /**
-   * Modules to load, in order. By default NVIDIA's on a pool with its GPUs; `[]` loads none. It takes no Output,
-   * because the names of the workers' templates are a hash of it.
-   * @default NVIDIA's on a pool with its GPUs
+   * The kernel modules that workers load, in order. `[]` loads none. By default NVIDIA's, on a pool that has NVIDIA
+   * GPUs. It takes no Output, because the names of the workers' templates are a hash of it.
+   * @default NVIDIA's, on a pool that has NVIDIA GPUs
    */
   kernelModules?: args.PoolKernelModuleArgs[] | undefined;
   /**
-   * Log the serial console, the only view of a stalled boot. It takes no Output, because the names of the workers'
-   * templates are a hash of it.
+   * Keep a log of the VM's serial console, which is the only place where a stalled boot shows. It takes no Output,
+   * because the names of the workers' templates are a hash of it.
    * @default false
    */
   logSerialConsole?: boolean | undefined;
   /**
-   * The kubelet's settings. Reservations default to 5% of the VM. It takes no Output, because the names of the
-   * workers' templates are a hash of it.
+   * The kubelet's settings. A reservation that is left out is 5% of the VM. It takes no Output, because the names of
+   * the workers' templates are a hash of it.
    * @default {}
    */
   kubelet?: args.PoolKubeletArgs | undefined;
   /**
-   * Extra workers during a roll. By default `maxReplicas`.
+   * How many extra workers a roll may add, as a count or a percentage. By default `maxReplicas`.
    * @default `maxReplicas`
    */
   maxSurge?: Input<string | number> | undefined;
   /**
-   * Workers that a roll may take away before their replacements are ready. By default 1.
+   * How many workers a roll may take away before their replacements are ready. By default 1.
    * @default 1
    */
   maxUnavailable?: Input<string | number> | undefined;
   /**
-   * How long a worker is drained. By default without limit.
+   * How long a worker is drained before it is deleted anyway. By default without limit.
    * @default without limit
    */
   drainTimeout?: Input<string> | undefined;
   /**
-   * In place of the cluster's.
-   * @default the cluster's
+   * Healing stops while more workers than this are unhealthy. By default the tenant's value.
+   * @default the tenant's value
    */
   maxUnhealthy?: Input<string | number> | undefined;
   /**
-   * In place of the cluster's.
-   * @default the cluster's
+   * How long a new worker may take to become a Node. By default the tenant's value.
+   * @default the tenant's value
    */
   nodeStartupTimeout?: Input<string | number> | undefined;
   /**
-   * In place of the cluster's.
-   * @default the cluster's
+   * How long a Node may stay silent before it is replaced. By default the tenant's value.
+   * @default the tenant's value
    */
   readyUnknownTimeout?: Input<string | number> | undefined;
   /**
-   * In place of the cluster's.
-   * @default the cluster's
+   * How long a Node may stay unready before it is replaced. By default the tenant's value.
+   * @default the tenant's value
    */
   readyFalseTimeout?: Input<string | number> | undefined;
   /**
-   * In place of the cluster's.
-   * @default the cluster's
+   * How long the autoscaler waits for a worker before it orders another. By default the tenant's value.
+   * @default the tenant's value
    */
   maxNodeProvisionTime?: Input<string | number> | undefined;
   /**
-   * Raise it to stamp today's `platform.workerDefaults`. It takes no Output, because resources are named after it.
+   * Raise it to have the pool take up the present `platform.workerDefaults`, in place of those it was created with.
+   * It takes no Output, because resources are named after it.
    * @default 1
    */
   defaultsGeneration?: number | undefined;
   /**
-   * Stands in for the platform's defaults on a pool that comes from elsewhere. It takes no Output, because the names
-   * of the workers' templates are a hash of it.
+   * The defaults that a pool from elsewhere was created with. They take the place of the platform's. It takes no
+   * Output, because the names of the workers' templates are a hash of it.
    * @default not set
    */
   stamp?: args.PoolStampArgs | undefined;
@@ -820,12 +822,12 @@ export type TenantInputs = {
          */
         allowedNodes?: string[] | undefined;
         /**
-         * The two controllers accept any certificate from Proxmox.
+         * Let the cloud controller and the CSI driver accept any certificate from Proxmox.
          * @default false
          */
         insecure?: Input<boolean> | undefined;
         /**
-         * The cloud controller.
+         * The settings of the cloud controller, which tells Kubernetes about each VM.
          * @default {}
          */
         ccm?:
@@ -838,7 +840,7 @@ export type TenantInputs = {
             }
           | undefined;
         /**
-         * The CSI driver.
+         * The settings of the CSI driver, which makes volumes on Proxmox storage.
          * @default {}
          */
         csi?:
@@ -854,8 +856,8 @@ export type TenantInputs = {
                */
               credentialsSecretName?: Input<string> | undefined;
               /**
-               * The default is the one that the cluster's `storageClass` names, else the first. It takes no Output, because it
-               * decides which resources there are.
+               * The StorageClasses inside the tenant. The default one is that which the tenant's `storageClass` names, or else
+               * the first. It takes no Output, because it decides which resources there are.
                * @default []
                */
               storageClasses?: args.ClusterProxmoxCsiStorageClassArgs[] | undefined;
@@ -888,7 +890,8 @@ export type TenantInputs = {
    */
   credentialsGeneration?: number | undefined;
   /**
-   * Which tokens are in use. It takes no Output, because resources are named after it.
+   * The generations of the tokens with which workers join. `rotate` raises them. It takes no Output, because
+   * resources are named after it.
    * @default {}
    */
   tokens?: args.ClusterTokensArgs | undefined;
@@ -916,8 +919,8 @@ export type TenantInputs = {
    */
   trustedCAs?: string[] | undefined;
   /**
-   * By registry or mirror host, the Secret with the workers' login. A tenant's replace the platform's by host. It
-   * takes no Output, because the names of the workers' templates are a hash of it.
+   * The Secret that holds the workers' login for each registry or mirror, by host. A tenant's entry replaces the
+   * platform's for the same host. It takes no Output, because the names of the workers' templates are a hash of it.
    * @default not set
    */
   registryCredentials?: Record<string, args.LoginSecretArgs> | undefined;
@@ -977,7 +980,7 @@ export type TenantInputs = {
    */
   host?: Input<string> | undefined;
   /**
-   * The hosted control plane.
+   * The tenant's control plane, which Kamaji runs as pods on the management cluster.
    * @default {}
    */
   controlPlane?:
@@ -988,13 +991,14 @@ export type TenantInputs = {
          */
         replicas?: Input<number> | undefined;
         /**
-         * The API server.
+         * The API server's size, flags and volumes.
          * @default {}
          */
         apiServer?:
           | {
               /**
-               * `<series>.<size>`: t1, c1, s1, u1 or m1, from nano to 4xlarge.
+               * The container's size, as `<series>.<size>`. The series are t1, c1, s1, u1 and m1, and the sizes run from nano to
+               * 4xlarge.
                * @default "c1.medium"
                */
               resourcesPreset?:
@@ -1050,7 +1054,7 @@ export type TenantInputs = {
                   >
                 | undefined;
               /**
-               * Overrides the preset, one key at a time.
+               * The container's limits. Each one that is set replaces the preset's.
                * @default {}
                */
               resources?:
@@ -1097,21 +1101,21 @@ export type TenantInputs = {
                           /** The ConfigMap's name. */
                           name: Input<string>;
                           /**
-                           * As in Kubernetes. It takes no Output, because it decides which fields an object has, and those are checked before
-                           * anything is created.
-                           * @default as in Kubernetes
+                           * The keys that appear in the volume. By default all of them. It takes no Output, because it decides which fields
+                           * an object has, and those are checked before anything is created.
+                           * @default all of them
                            */
                           items?: args.VolumeItemArgs[] | undefined;
                           /**
-                           * As in Kubernetes. It takes no Output, because it decides which fields an object has, and those are checked before
-                           * anything is created.
-                           * @default as in Kubernetes
+                           * The permissions of each file that has no `mode` of its own. It takes no Output, because it decides which fields
+                           * an object has, and those are checked before anything is created.
+                           * @default not set
                            */
                           defaultMode?: number | undefined;
                           /**
-                           * As in Kubernetes. It takes no Output, because it decides which fields an object has, and those are checked before
-                           * anything is created.
-                           * @default as in Kubernetes
+                           * Let the pods start even if the source or a key is missing. It takes no Output, because it decides which fields an
+                           * object has, and those are checked before anything is created.
+                           * @default not set
                            */
                           optional?: boolean | undefined;
                         }
@@ -1125,21 +1129,21 @@ export type TenantInputs = {
                           /** The Secret's name. */
                           secretName: Input<string>;
                           /**
-                           * As in Kubernetes. It takes no Output, because it decides which fields an object has, and those are checked before
-                           * anything is created.
-                           * @default as in Kubernetes
+                           * The keys that appear in the volume. By default all of them. It takes no Output, because it decides which fields
+                           * an object has, and those are checked before anything is created.
+                           * @default all of them
                            */
                           items?: args.VolumeItemArgs[] | undefined;
                           /**
-                           * As in Kubernetes. It takes no Output, because it decides which fields an object has, and those are checked before
-                           * anything is created.
-                           * @default as in Kubernetes
+                           * The permissions of each file that has no `mode` of its own. It takes no Output, because it decides which fields
+                           * an object has, and those are checked before anything is created.
+                           * @default not set
                            */
                           defaultMode?: number | undefined;
                           /**
-                           * As in Kubernetes. It takes no Output, because it decides which fields an object has, and those are checked before
-                           * anything is created.
-                           * @default as in Kubernetes
+                           * Let the pods start even if the source or a key is missing. It takes no Output, because it decides which fields an
+                           * object has, and those are checked before anything is created.
+                           * @default not set
                            */
                           optional?: boolean | undefined;
                         }
@@ -1156,13 +1160,14 @@ export type TenantInputs = {
             }
           | undefined;
         /**
-         * The controller manager.
+         * The controller manager's size and flags.
          * @default {}
          */
         controllerManager?:
           | {
               /**
-               * `<series>.<size>`: t1, c1, s1, u1 or m1, from nano to 4xlarge.
+               * The container's size, as `<series>.<size>`. The series are t1, c1, s1, u1 and m1, and the sizes run from nano to
+               * 4xlarge.
                * @default "t1.micro"
                */
               resourcesPreset?:
@@ -1218,7 +1223,7 @@ export type TenantInputs = {
                   >
                 | undefined;
               /**
-               * Overrides the preset, one key at a time.
+               * The container's limits. Each one that is set replaces the preset's.
                * @default {}
                */
               resources?:
@@ -1249,13 +1254,14 @@ export type TenantInputs = {
             }
           | undefined;
         /**
-         * The scheduler.
+         * The scheduler's size and flags.
          * @default {}
          */
         scheduler?:
           | {
               /**
-               * `<series>.<size>`: t1, c1, s1, u1 or m1, from nano to 4xlarge.
+               * The container's size, as `<series>.<size>`. The series are t1, c1, s1, u1 and m1, and the sizes run from nano to
+               * 4xlarge.
                * @default "t1.micro"
                */
               resourcesPreset?:
@@ -1311,7 +1317,7 @@ export type TenantInputs = {
                   >
                 | undefined;
               /**
-               * Overrides the preset, one key at a time.
+               * The container's limits. Each one that is set replaces the preset's.
                * @default {}
                */
               resources?:
@@ -1342,19 +1348,20 @@ export type TenantInputs = {
             }
           | undefined;
         /**
-         * The API server's route to kubelets, pods and webhooks.
+         * Konnectivity is the tunnel by which the API server reaches kubelets, pods and webhooks.
          * @default {}
          */
         konnectivity?:
           | {
               /**
-               * The container beside the API server.
+               * The size of Konnectivity's server, which runs beside the API server.
                * @default {}
                */
               server?:
                 | {
                     /**
-                     * `<series>.<size>`: t1, c1, s1, u1 or m1, from nano to 4xlarge.
+                     * The container's size, as `<series>.<size>`. The series are t1, c1, s1, u1 and m1, and the sizes run from nano to
+                     * 4xlarge.
                      * @default "t1.micro"
                      */
                     resourcesPreset?:
@@ -1410,7 +1417,7 @@ export type TenantInputs = {
                         >
                       | undefined;
                     /**
-                     * Overrides the preset, one key at a time.
+                     * The container's limits. Each one that is set replaces the preset's.
                      * @default {}
                      */
                     resources?:
@@ -1465,14 +1472,14 @@ export type TenantInputs = {
                      */
                     operator?: "Equal" | "Exists" | undefined;
                     /**
-                     * The taint's value.
+                     * The value that the taint must have, with the operator `Equal`.
                      * @default not set
                      */
                     value?: Input<string> | undefined;
                     /**
-                     * The taint's effect. By default every effect. It takes no Output, because it decides which fields an object has,
-                     * and those are checked before anything is created.
-                     * @default every effect
+                     * The effect that is tolerated. By default every effect is. It takes no Output, because it decides which fields an
+                     * object has, and those are checked before anything is created.
+                     * @default every effect is
                      */
                     effect?: "NoSchedule" | "PreferNoSchedule" | "NoExecute" | undefined;
                     /**
@@ -1484,7 +1491,7 @@ export type TenantInputs = {
                   }[]
                 | undefined;
               /**
-               * Topology keys to spread over where there is room, such as `kubernetes.io/hostname`.
+               * The node labels, such as `kubernetes.io/hostname`, over whose values the replicas are spread.
                * @default not set
                */
               spread?: Input<Input<string>[]> | undefined;
@@ -1605,7 +1612,7 @@ export type TenantInputs = {
          */
         mode?: "None" | "System" | "CustomConfig" | undefined;
         /**
-         * Read only in mode `CustomConfig`.
+         * The configuration of your own issuer. It is read only in mode `CustomConfig`.
          * @default {}
          */
         customConfig?:
@@ -1616,13 +1623,13 @@ export type TenantInputs = {
                */
               config?: Input<string> | undefined;
               /**
-               * In place of `config`.
+               * The Secret to read the configuration from, in place of `config`.
                * @default {}
                */
               secretRef?:
                 | {
                     /**
-                     * A Secret with the key config.yaml.
+                     * The name of a Secret that holds the configuration under the key config.yaml.
                      * @default not set
                      */
                     name?: Input<string> | undefined;
@@ -1637,7 +1644,7 @@ export type TenantInputs = {
          */
         mapUID?: boolean | undefined;
         /**
-         * Who has access. In mode `None` nobody has. It may be a secret.
+         * The users who are given a role inside the tenant. In mode `None` nobody is. It may be a secret.
          * @default []
          */
         users?:
@@ -1645,7 +1652,7 @@ export type TenantInputs = {
               Input<{
                 /** The user's name, as the issuer's username claim gives it. It may be a secret. */
                 email: Input<string>;
-                /** `admin` for cluster-admin, or `view`. It may be a secret. */
+                /** The user's rights: `admin` binds the role cluster-admin, and `view` the role view. It may be a secret. */
                 role: Input<"admin" | "view">;
               }>[]
             >
@@ -1653,7 +1660,7 @@ export type TenantInputs = {
       }
     | undefined;
   /**
-   * Replacements for the platform's and the built-in images.
+   * Images that this tenant runs in place of the platform's and the built-in ones.
    * @default {}
    */
   images?:
@@ -1762,7 +1769,8 @@ export type TenantInputs = {
    */
   adopted?: args.TenantAdoptedArgs | undefined;
   /**
-   * The pools by name. With none, there is one named md0 that has the role `ingress-nginx`.
+   * The tenant's pools of workers, by name. A tenant that lists none gets one named md0, with the role
+   * `ingress-nginx`.
    * @default {}
    */
   nodeGroups?: Record<string, PoolInputs> | undefined;

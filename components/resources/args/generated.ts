@@ -156,7 +156,7 @@ export type PlatformRegistriesArgs = {
 
 /** The keys of `platform.proxy.credentials`. */
 export type LoginSecretArgs = {
-  /** A Secret with the keys `username` and `password`, or an image pull Secret. Empty is no login. */
+  /** A Secret with the keys `username` and `password`, or an image pull Secret. An empty name means no login. */
   secretName: string;
   /**
    * The Secret's namespace. By default the tenant's.
@@ -173,12 +173,12 @@ export type LoginSecretArgs = {
 /** The keys of `platform.proxy`. */
 export type ProxyArgs = {
   /**
-   * The proxy for plain HTTP. Empty is none.
+   * The URL of the proxy for plain HTTP. An empty value means no proxy.
    * @default not set
    */
   http?: string | undefined;
   /**
-   * The proxy for HTTPS, which image pulls use. Empty is none.
+   * The URL of the proxy for HTTPS, which image pulls use. An empty value means no proxy.
    * @default not set
    */
   https?: string | undefined;
@@ -230,13 +230,13 @@ export type TolerationArgs = {
    */
   operator?: "Equal" | "Exists" | undefined;
   /**
-   * The taint's value.
+   * The value that the taint must have, with the operator `Equal`.
    * @default not set
    */
   value?: string | undefined;
   /**
-   * The taint's effect. By default every effect.
-   * @default every effect
+   * The effect that is tolerated. By default every effect is.
+   * @default every effect is
    */
   effect?: "NoSchedule" | "PreferNoSchedule" | "NoExecute" | undefined;
   /**
@@ -265,7 +265,7 @@ export type ControlPlanePlacementArgs = {
    */
   tolerations?: TolerationArgs[] | undefined;
   /**
-   * Topology keys to spread over where there is room, such as `kubernetes.io/hostname`.
+   * The node labels, such as `kubernetes.io/hostname`, over whose values the replicas are spread.
    * @default not set
    */
   spread?: string[] | undefined;
@@ -372,12 +372,12 @@ export type PlatformControlPlaneArgs = {
    */
   exposure?: PlatformControlPlaneExposureArgs | undefined;
   /**
-   * Every tenant's controller manager.
+   * Flags for the controller manager of every tenant.
    * @default not set
    */
   controllerManager?: ProgramFlagsArgs | undefined;
   /**
-   * Every tenant's scheduler.
+   * Flags for the scheduler of every tenant.
    * @default not set
    */
   scheduler?: ProgramFlagsArgs | undefined;
@@ -790,7 +790,8 @@ export type PlatformArgs = {
    */
   trustedCAs?: string[] | undefined;
   /**
-   * By registry or mirror host, the Secret with the workers' login. A tenant's replace the platform's by host.
+   * The Secret that holds the workers' login for each registry or mirror, by host. A tenant's entry replaces the
+   * platform's for the same host.
    * @default not set
    */
   registryCredentials?: Record<string, LoginSecretArgs> | undefined;
@@ -1120,7 +1121,7 @@ export type ClusterProxmoxCsiStorageClassArgs = {
   /** The Proxmox storage that holds its volumes. */
   storage: string;
   /**
-   * The file system.
+   * The file system that its volumes get.
    * @default "ext4"
    */
   fstype?: "ext4" | "xfs" | undefined;
@@ -1149,7 +1150,8 @@ export type ClusterProxmoxCsiArgs = {
    */
   credentialsSecretName?: string | undefined;
   /**
-   * The default is the one that the cluster's `storageClass` names, else the first.
+   * The StorageClasses inside the tenant. The default one is that which the tenant's `storageClass` names, or else
+   * the first.
    * @default []
    */
   storageClasses?: ClusterProxmoxCsiStorageClassArgs[] | undefined;
@@ -1173,17 +1175,17 @@ export type ClusterProxmoxArgs = {
    */
   allowedNodes?: string[] | undefined;
   /**
-   * The two controllers accept any certificate from Proxmox.
+   * Let the cloud controller and the CSI driver accept any certificate from Proxmox.
    * @default false
    */
   insecure?: boolean | undefined;
   /**
-   * The cloud controller.
+   * The settings of the cloud controller, which tells Kubernetes about each VM.
    * @default {}
    */
   ccm?: ClusterProxmoxCcmArgs | undefined;
   /**
-   * The CSI driver.
+   * The settings of the CSI driver, which makes volumes on Proxmox storage.
    * @default {}
    */
   csi?: ClusterProxmoxCsiArgs | undefined;
@@ -1240,18 +1242,20 @@ export type TalosArgs = {
    */
   schematicID?: string | undefined;
   /**
-   * Where boot disks are imported from. By default the stamped platform default; empty is https://factory.talos.dev.
-   * @default the stamped platform default
+   * The Image Factory that boot disks are imported from. An empty value means https://factory.talos.dev. By default
+   * the platform's default when the pool was created.
+   * @default the platform's default when the pool was created
    */
   imageFactoryURL?: string | undefined;
   /**
-   * Where the installer comes from. By default the stamped platform default; empty is factory.talos.dev/installer.
-   * @default the stamped platform default
+   * The repository of the installer image. An empty value means factory.talos.dev/installer. By default the
+   * platform's default when the pool was created.
+   * @default the platform's default when the pool was created
    */
   installerRepository?: string | undefined;
   /**
-   * Replaces the platform's mirrors whole. `{}` opts out of them.
-   * @default the platform's mirrors
+   * The workers' registry mirrors, which replace all of the platform's. `{}` means no mirrors.
+   * @default not set
    */
   registryMirrors?: Record<string, RegistryMirrorArgs> | undefined;
   /**
@@ -1339,7 +1343,7 @@ export type ClusterArgs = {
    */
   credentialsGeneration?: number | undefined;
   /**
-   * Which tokens are in use.
+   * The generations of the tokens with which workers join. `rotate` raises them.
    * @default {}
    */
   tokens?: ClusterTokensArgs | undefined;
@@ -1364,7 +1368,8 @@ export type ClusterArgs = {
    */
   trustedCAs?: string[] | undefined;
   /**
-   * By registry or mirror host, the Secret with the workers' login. A tenant's replace the platform's by host.
+   * The Secret that holds the workers' login for each registry or mirror, by host. A tenant's entry replaces the
+   * platform's for the same host.
    * @default not set
    */
   registryCredentials?: Record<string, LoginSecretArgs> | undefined;
@@ -1393,12 +1398,12 @@ export type PoolProxmoxNetworkArgs = {
    */
   bridge?: string | undefined;
   /**
-   * Its VLAN.
+   * The VLAN that the device is tagged with.
    * @default not set
    */
   vlan?: number | undefined;
   /**
-   * Its MTU: 1280 or more, or 1 for the bridge's.
+   * The device's MTU. Give 1280 or more, or 1 for the bridge's.
    * @default not set
    */
   mtu?: number | undefined;
@@ -1422,17 +1427,18 @@ export type PoolProxmoxArgs = {
    */
   network?: PoolProxmoxNetworkArgs | undefined;
   /**
-   * In place of the cluster's.
+   * The DNS servers of this pool's workers. They replace the tenant's.
    * @default []
    */
   dnsServers?: string[] | undefined;
   /**
-   * In place of the cluster's.
+   * The hypervisor nodes that may run this pool's workers. They replace the tenant's.
    * @default []
    */
   allowedNodes?: string[] | undefined;
   /**
-   * Copy the template. A linked clone is almost free, but pins its template.
+   * Give each worker a full copy of the template. Otherwise it gets a linked clone, which takes almost no space but
+   * keeps the template from being deleted.
    * @default false
    */
   full?: boolean | undefined;
@@ -1451,12 +1457,12 @@ export type PoolProxmoxArgs = {
 /** The keys of `pool.resources`. */
 export type PoolResourcesArgs = {
   /**
-   * Guest CPUs.
+   * The number of CPUs that the worker has.
    * @default not set
    */
   cpu?: string | number | undefined;
   /**
-   * Guest memory.
+   * The memory that the worker has.
    * @default not set
    */
   memory?: string | number | undefined;
@@ -1465,13 +1471,13 @@ export type PoolResourcesArgs = {
 /** The keys of `pool.osImage.builtin`. */
 export type PoolOsImageBuiltinArgs = {
   /**
-   * In place of `talos.version`.
-   * @default `talos.version`
+   * The Talos version of the boot disk. It takes the place of `talos.version`.
+   * @default not set
    */
   version?: string | undefined;
   /**
-   * In place of `talos.schematicID`.
-   * @default `talos.schematicID`
+   * The schematic of the boot disk. It takes the place of `talos.schematicID`.
+   * @default not set
    */
   schematicID?: string | undefined;
   /**
@@ -1489,13 +1495,13 @@ export type PoolOsImageBuiltinArgs = {
 /** The keys of `pool.osImage.factory`. */
 export type PoolOsImageFactoryArgs = {
   /**
-   * In place of `talos.version`.
-   * @default `talos.version`
+   * The Talos version of the boot disk. It takes the place of `talos.version`.
+   * @default not set
    */
   version?: string | undefined;
   /**
-   * In place of `talos.schematicID`.
-   * @default `talos.schematicID`
+   * The schematic of the boot disk. It takes the place of `talos.schematicID`.
+   * @default not set
    */
   schematicID?: string | undefined;
   /**
@@ -1504,8 +1510,8 @@ export type PoolOsImageFactoryArgs = {
    */
   arch?: "amd64" | "arm64" | undefined;
   /**
-   * In place of `talos.imageFactoryURL`.
-   * @default `talos.imageFactoryURL`
+   * The Image Factory that the disk is imported from. It takes the place of `talos.imageFactoryURL`.
+   * @default not set
    */
   imageFactoryURL?: string | undefined;
 };
@@ -1537,7 +1543,7 @@ export type PoolPlacementArgs = {
    */
   tolerations?: TolerationArgs[] | undefined;
   /**
-   * Topology keys to spread over where there is room, such as `kubernetes.io/hostname`.
+   * The node labels, such as `kubernetes.io/hostname`, over whose values the replicas are spread.
    * @default []
    */
   spread?: string[] | undefined;
@@ -1553,11 +1559,11 @@ export type PoolTaintArgs = {
   /** The taint's key, which has the form of a label's. */
   key: string;
   /**
-   * Its value.
-   * @default not set
+   * The taint's value. By default it has none.
+   * @default it has none
    */
   value?: string | undefined;
-  /** NoSchedule, PreferNoSchedule or NoExecute. */
+  /** What happens to pods that do not tolerate the taint: NoSchedule, PreferNoSchedule or NoExecute. */
   effect: "NoSchedule" | "PreferNoSchedule" | "NoExecute";
 };
 
@@ -1571,7 +1577,7 @@ export type PoolDiskArgs = {
   /** The size of the disk, at least 1Gi. */
   size: string | number;
   /**
-   * Its StorageClass. By default the boot disk's.
+   * The disk's StorageClass. By default the boot disk's.
    * @default the boot disk's
    */
   storageClass?: string | undefined;
@@ -1611,12 +1617,12 @@ export type PoolNetworkArgs = {
    */
   bridge?: string | undefined;
   /**
-   * On Proxmox: its VLAN.
+   * On Proxmox: the VLAN that the link is tagged with.
    * @default not set
    */
   vlan?: number | undefined;
   /**
-   * On Proxmox: its MTU, 1280 or more, or 1 for the bridge's.
+   * On Proxmox: the link's MTU. Give 1280 or more, or 1 for the bridge's.
    * @default not set
    */
   mtu?: number | undefined;
@@ -1638,7 +1644,7 @@ export type PoolKernelModuleArgs = {
   /** The module's name. */
   name: string;
   /**
-   * Its parameters, such as `key=value`.
+   * The module's parameters, each written as `key=value`.
    * @default not set
    */
   parameters?: string[] | undefined;
@@ -1647,22 +1653,22 @@ export type PoolKernelModuleArgs = {
 /** The keys of `pool.kubelet`. */
 export type PoolKubeletArgs = {
   /**
-   * Memory for Talos. By default 5%, held within 256Mi to 1Gi.
+   * The memory that is kept free for Talos. By default 5%, held within 256Mi to 1Gi.
    * @default 5%, held within 256Mi to 1Gi
    */
   systemReservedMemory?: string | number | undefined;
   /**
-   * Memory for the kubelet. By default 5%, held within 256Mi to 1Gi.
+   * The memory that is kept free for the kubelet. By default 5%, held within 256Mi to 1Gi.
    * @default 5%, held within 256Mi to 1Gi
    */
   kubeReservedMemory?: string | number | undefined;
   /**
-   * CPU for Talos. By default 5%, held within 50m to 500m.
+   * The CPU that is kept free for Talos. By default 5%, held within 50m to 500m.
    * @default 5%, held within 50m to 500m
    */
   systemReservedCpu?: string | number | undefined;
   /**
-   * CPU for the kubelet. By default 5%, held within 50m to 500m.
+   * The CPU that is kept free for the kubelet. By default 5%, held within 50m to 500m.
    * @default 5%, held within 50m to 500m
    */
   kubeReservedCpu?: string | number | undefined;
@@ -1672,17 +1678,17 @@ export type PoolKubeletArgs = {
    */
   evictionHardMemory?: string | number | undefined;
   /**
-   * Pods are evicted after 90 s below this much. By default 10%.
+   * Pods are evicted after 90 seconds with less free memory than this. By default 10%.
    * @default 10%
    */
   evictionSoftMemory?: string | number | undefined;
   /**
-   * The most pods on a worker, up to 250. By default 110.
+   * How many pods a worker may run, up to 250. By default 110.
    * @default 110
    */
   maxPods?: number | undefined;
   /**
-   * Other fields of the kubelet's KubeletConfiguration.
+   * Other fields of the kubelet's KubeletConfiguration, which are merged into those that talos-fleet sets.
    * @default {}
    */
   extraConfig?: Record<string, unknown> | undefined;
@@ -1714,9 +1720,9 @@ export type PoolStampArgs = {
 
 /** The keys of `pool.templateNames`. */
 export type PoolTemplateNamesArgs = {
-  /** The live machine template. */
+  /** The name of the machine template that is in use. */
   machine: string;
-  /** The live TalosConfigTemplate. */
+  /** The name of the TalosConfigTemplate that is in use. */
   config: string;
   /** The pool's fingerprint when it was taken over. */
   fingerprint: string;
@@ -1725,23 +1731,23 @@ export type PoolTemplateNamesArgs = {
 /** A pool of workers. */
 export type PoolArgs = {
   /**
-   * The autoscaler's lower bound.
+   * The fewest workers that the autoscaler keeps in the pool.
    * @default 0
    */
   minReplicas?: number | undefined;
   /**
-   * The autoscaler's upper bound.
+   * The most workers that the autoscaler gives the pool.
    * @default 10
    */
   maxReplicas?: number | undefined;
   /**
-   * The kubelet's minor or patch. By default the cluster's.
-   * @default the cluster's
+   * The Kubernetes version of the pool's kubelets, as a minor or an exact patch. By default the tenant's.
+   * @default the tenant's
    */
   version?: string | undefined;
   /**
-   * It must be the cluster's, which is the default.
-   * @default the cluster's
+   * What runs the pool's VMs. It must be the same as the tenant's, which is the default.
+   * @default not set
    */
   substrate?: "kubevirt" | "proxmox" | undefined;
   /**
@@ -1755,7 +1761,7 @@ export type PoolArgs = {
    */
   instanceType?: string | undefined;
   /**
-   * With both keys, sizes the VM in place of `instanceType`.
+   * The VM's size. If both keys are set, they take the place of `instanceType`.
    * @default {}
    */
   resources?: PoolResourcesArgs | undefined;
@@ -1790,42 +1796,42 @@ export type PoolArgs = {
    */
   image?: PoolOsImageArgs | undefined;
   /**
-   * Where the VMs run.
+   * Which nodes of the management cluster, or of Proxmox, run the VMs.
    * @default {}
    */
   placement?: PoolPlacementArgs | undefined;
   /**
-   * In place of the cluster's, key by key.
+   * The pool's own Talos settings. Each key replaces the tenant's, except that `patches` add to the tenant's.
    * @default {}
    */
   talos?: TalosArgs | undefined;
   /**
-   * Each gives a node-role.kubernetes.io label.
+   * The roles of the pool's Nodes. Each becomes the label `node-role.kubernetes.io/<role>`.
    * @default []
    */
   roles?: string[] | undefined;
   /**
-   * Labels of the Nodes. Those in the domains that Cluster API copies replace no worker.
+   * The labels of the pool's Nodes. Changing one replaces the workers, unless Cluster API copies its domain to Nodes.
    * @default {}
    */
   labels?: Record<string, string> | undefined;
   /**
-   * Taints that each Node registers with.
+   * The taints that each Node has from the moment it registers.
    * @default []
    */
   taints?: PoolTaintArgs[] | undefined;
   /**
-   * Kernel parameters, such as `vm.max_map_count`.
+   * The workers' kernel parameters by name, such as `vm.max_map_count`.
    * @default {}
    */
   sysctls?: Record<string, string | number> | undefined;
   /**
-   * Blank disks beside the boot disk. Each goes with its worker.
+   * Blank disks that each worker gets beside its boot disk. They are deleted with the worker.
    * @default []
    */
   disks?: PoolDiskArgs[] | undefined;
   /**
-   * Networks beside the first, in the order of eth1, eth2 and so on.
+   * More networks that each worker joins. In order, they become eth1, eth2 and so on.
    * @default []
    */
   networks?: PoolNetworkArgs[] | undefined;
@@ -1835,67 +1841,68 @@ export type PoolArgs = {
    */
   gpus?: PoolGpuArgs[] | undefined;
   /**
-   * Modules to load, in order. By default NVIDIA's on a pool with its GPUs; `[]` loads none.
-   * @default NVIDIA's on a pool with its GPUs
+   * The kernel modules that workers load, in order. `[]` loads none. By default NVIDIA's, on a pool that has NVIDIA
+   * GPUs.
+   * @default NVIDIA's, on a pool that has NVIDIA GPUs
    */
   kernelModules?: PoolKernelModuleArgs[] | undefined;
   /**
-   * Log the serial console, the only view of a stalled boot.
+   * Keep a log of the VM's serial console, which is the only place where a stalled boot shows.
    * @default false
    */
   logSerialConsole?: boolean | undefined;
   /**
-   * The kubelet's settings. Reservations default to 5% of the VM.
+   * The kubelet's settings. A reservation that is left out is 5% of the VM.
    * @default {}
    */
   kubelet?: PoolKubeletArgs | undefined;
   /**
-   * Extra workers during a roll. By default `maxReplicas`.
+   * How many extra workers a roll may add, as a count or a percentage. By default `maxReplicas`.
    * @default `maxReplicas`
    */
   maxSurge?: string | number | undefined;
   /**
-   * Workers that a roll may take away before their replacements are ready. By default 1.
+   * How many workers a roll may take away before their replacements are ready. By default 1.
    * @default 1
    */
   maxUnavailable?: string | number | undefined;
   /**
-   * How long a worker is drained. By default without limit.
+   * How long a worker is drained before it is deleted anyway. By default without limit.
    * @default without limit
    */
   drainTimeout?: string | undefined;
   /**
-   * In place of the cluster's.
-   * @default the cluster's
+   * Healing stops while more workers than this are unhealthy. By default the tenant's value.
+   * @default the tenant's value
    */
   maxUnhealthy?: string | number | undefined;
   /**
-   * In place of the cluster's.
-   * @default the cluster's
+   * How long a new worker may take to become a Node. By default the tenant's value.
+   * @default the tenant's value
    */
   nodeStartupTimeout?: string | number | undefined;
   /**
-   * In place of the cluster's.
-   * @default the cluster's
+   * How long a Node may stay silent before it is replaced. By default the tenant's value.
+   * @default the tenant's value
    */
   readyUnknownTimeout?: string | number | undefined;
   /**
-   * In place of the cluster's.
-   * @default the cluster's
+   * How long a Node may stay unready before it is replaced. By default the tenant's value.
+   * @default the tenant's value
    */
   readyFalseTimeout?: string | number | undefined;
   /**
-   * In place of the cluster's.
-   * @default the cluster's
+   * How long the autoscaler waits for a worker before it orders another. By default the tenant's value.
+   * @default the tenant's value
    */
   maxNodeProvisionTime?: string | number | undefined;
   /**
-   * Raise it to stamp today's `platform.workerDefaults`.
+   * Raise it to have the pool take up the present `platform.workerDefaults`, in place of those it was created with.
    * @default 1
    */
   defaultsGeneration?: number | undefined;
   /**
-   * Stands in for the platform's defaults on a pool that comes from elsewhere.
+   * The defaults that a pool from elsewhere was created with. They take the place of the platform's.
    * @default not set
    */
   stamp?: PoolStampArgs | undefined;
@@ -1927,12 +1934,12 @@ export type ContainerResourcesArgs = {
 
 /** The keys of `tenant.controlPlane.apiServer.extraVolumes.configMap.items`. */
 export type VolumeItemArgs = {
-  /** The key to project. */
+  /** The key that becomes a file. */
   key: string;
-  /** Its file name. */
+  /** The file's path inside the volume. */
   path: string;
   /**
-   * Its mode.
+   * The file's permissions.
    * @default not set
    */
   mode?: number | undefined;
@@ -1943,18 +1950,18 @@ export type ApiServerExtraVolumeConfigMapArgs = {
   /** The ConfigMap's name. */
   name: string;
   /**
-   * As in Kubernetes.
-   * @default as in Kubernetes
+   * The keys that appear in the volume. By default all of them.
+   * @default all of them
    */
   items?: VolumeItemArgs[] | undefined;
   /**
-   * As in Kubernetes.
-   * @default as in Kubernetes
+   * The permissions of each file that has no `mode` of its own.
+   * @default not set
    */
   defaultMode?: number | undefined;
   /**
-   * As in Kubernetes.
-   * @default as in Kubernetes
+   * Let the pods start even if the source or a key is missing.
+   * @default not set
    */
   optional?: boolean | undefined;
 };
@@ -1964,18 +1971,18 @@ export type ApiServerExtraVolumeSecretArgs = {
   /** The Secret's name. */
   secretName: string;
   /**
-   * As in Kubernetes.
-   * @default as in Kubernetes
+   * The keys that appear in the volume. By default all of them.
+   * @default all of them
    */
   items?: VolumeItemArgs[] | undefined;
   /**
-   * As in Kubernetes.
-   * @default as in Kubernetes
+   * The permissions of each file that has no `mode` of its own.
+   * @default not set
    */
   defaultMode?: number | undefined;
   /**
-   * As in Kubernetes.
-   * @default as in Kubernetes
+   * Let the pods start even if the source or a key is missing.
+   * @default not set
    */
   optional?: boolean | undefined;
 };
@@ -2001,16 +2008,16 @@ export type ApiServerExtraVolumeArgs = {
 export type ApiServerExtraVolumeMountArgs = {
   /** The name of one of `extraVolumes`. */
   name: string;
-  /** Where it appears. */
+  /** The path at which the volume appears in the API server. */
   mountPath: string;
   /**
-   * As in Kubernetes.
-   * @default as in Kubernetes
+   * The path inside the volume to mount, in place of the whole.
+   * @default not set
    */
   subPath?: string | undefined;
   /**
-   * As in Kubernetes.
-   * @default as in Kubernetes
+   * Mount the volume read-only.
+   * @default not set
    */
   readOnly?: boolean | undefined;
 };
@@ -2018,7 +2025,8 @@ export type ApiServerExtraVolumeMountArgs = {
 /** The keys of `tenant.controlPlane.apiServer`. */
 export type ApiServerArgs = {
   /**
-   * `<series>.<size>`: t1, c1, s1, u1 or m1, from nano to 4xlarge.
+   * The container's size, as `<series>.<size>`. The series are t1, c1, s1, u1 and m1, and the sizes run from nano to
+   * 4xlarge.
    * @default "c1.medium"
    */
   resourcesPreset?:
@@ -2072,7 +2080,7 @@ export type ApiServerArgs = {
     | (string & {})
     | undefined;
   /**
-   * Overrides the preset, one key at a time.
+   * The container's limits. Each one that is set replaces the preset's.
    * @default {}
    */
   resources?: ContainerResourcesArgs | undefined;
@@ -2096,7 +2104,8 @@ export type ApiServerArgs = {
 /** The keys of `tenant.controlPlane.controllerManager`. */
 export type ControlPlaneProgramArgs = {
   /**
-   * `<series>.<size>`: t1, c1, s1, u1 or m1, from nano to 4xlarge.
+   * The container's size, as `<series>.<size>`. The series are t1, c1, s1, u1 and m1, and the sizes run from nano to
+   * 4xlarge.
    * @default "t1.micro"
    */
   resourcesPreset?:
@@ -2150,7 +2159,7 @@ export type ControlPlaneProgramArgs = {
     | (string & {})
     | undefined;
   /**
-   * Overrides the preset, one key at a time.
+   * The container's limits. Each one that is set replaces the preset's.
    * @default {}
    */
   resources?: ContainerResourcesArgs | undefined;
@@ -2164,7 +2173,8 @@ export type ControlPlaneProgramArgs = {
 /** The keys of `tenant.controlPlane.konnectivity.server`. */
 export type ContainerArgs = {
   /**
-   * `<series>.<size>`: t1, c1, s1, u1 or m1, from nano to 4xlarge.
+   * The container's size, as `<series>.<size>`. The series are t1, c1, s1, u1 and m1, and the sizes run from nano to
+   * 4xlarge.
    * @default "t1.micro"
    */
   resourcesPreset?:
@@ -2218,7 +2228,7 @@ export type ContainerArgs = {
     | (string & {})
     | undefined;
   /**
-   * Overrides the preset, one key at a time.
+   * The container's limits. Each one that is set replaces the preset's.
    * @default {}
    */
   resources?: ContainerResourcesArgs | undefined;
@@ -2227,7 +2237,7 @@ export type ContainerArgs = {
 /** The keys of `tenant.controlPlane.konnectivity`. */
 export type KonnectivityArgs = {
   /**
-   * The container beside the API server.
+   * The size of Konnectivity's server, which runs beside the API server.
    * @default {}
    */
   server?: ContainerArgs | undefined;
@@ -2280,22 +2290,22 @@ export type ControlPlanePodsArgs = {
    */
   replicas?: number | undefined;
   /**
-   * The API server.
+   * The API server's size, flags and volumes.
    * @default {}
    */
   apiServer?: ApiServerArgs | undefined;
   /**
-   * The controller manager.
+   * The controller manager's size and flags.
    * @default {}
    */
   controllerManager?: ControlPlaneProgramArgs | undefined;
   /**
-   * The scheduler.
+   * The scheduler's size and flags.
    * @default {}
    */
   scheduler?: ControlPlaneProgramArgs | undefined;
   /**
-   * The API server's route to kubelets, pods and webhooks.
+   * Konnectivity is the tunnel by which the API server reaches kubelets, pods and webhooks.
    * @default {}
    */
   konnectivity?: KonnectivityArgs | undefined;
@@ -2319,7 +2329,7 @@ export type ControlPlanePodsArgs = {
 /** The keys of `tenant.oidc.customConfig.secretRef`. */
 export type TenantOidcCustomConfigSecretRefArgs = {
   /**
-   * A Secret with the key config.yaml.
+   * The name of a Secret that holds the configuration under the key config.yaml.
    * @default not set
    */
   name?: string | undefined;
@@ -2333,7 +2343,7 @@ export type TenantOidcCustomConfigArgs = {
    */
   config?: string | undefined;
   /**
-   * In place of `config`.
+   * The Secret to read the configuration from, in place of `config`.
    * @default {}
    */
   secretRef?: TenantOidcCustomConfigSecretRefArgs | undefined;
@@ -2343,7 +2353,7 @@ export type TenantOidcCustomConfigArgs = {
 export type TenantOidcUserArgs = {
   /** The user's name, as the issuer's username claim gives it. */
   email: string;
-  /** `admin` for cluster-admin, or `view`. */
+  /** The user's rights: `admin` binds the role cluster-admin, and `view` the role view. */
   role: "admin" | "view";
 };
 
@@ -2355,7 +2365,7 @@ export type TenantOidcArgs = {
    */
   mode?: "None" | "System" | "CustomConfig" | undefined;
   /**
-   * Read only in mode `CustomConfig`.
+   * The configuration of your own issuer. It is read only in mode `CustomConfig`.
    * @default {}
    */
   customConfig?: TenantOidcCustomConfigArgs | undefined;
@@ -2366,7 +2376,7 @@ export type TenantOidcArgs = {
    */
   mapUID?: boolean | undefined;
   /**
-   * Who has access. In mode `None` nobody has.
+   * The users who are given a role inside the tenant. In mode `None` nobody is.
    * @default []
    */
   users?: TenantOidcUserArgs[] | undefined;
@@ -2584,7 +2594,7 @@ export type TenantArgs = {
    */
   credentialsGeneration?: number | undefined;
   /**
-   * Which tokens are in use.
+   * The generations of the tokens with which workers join. `rotate` raises them.
    * @default {}
    */
   tokens?: ClusterTokensArgs | undefined;
@@ -2609,7 +2619,8 @@ export type TenantArgs = {
    */
   trustedCAs?: string[] | undefined;
   /**
-   * By registry or mirror host, the Secret with the workers' login. A tenant's replace the platform's by host.
+   * The Secret that holds the workers' login for each registry or mirror, by host. A tenant's entry replaces the
+   * platform's for the same host.
    * @default not set
    */
   registryCredentials?: Record<string, LoginSecretArgs> | undefined;
@@ -2644,7 +2655,7 @@ export type TenantArgs = {
    */
   host?: string | undefined;
   /**
-   * The hosted control plane.
+   * The tenant's control plane, which Kamaji runs as pods on the management cluster.
    * @default {}
    */
   controlPlane?: ControlPlanePodsArgs | undefined;
@@ -2659,7 +2670,7 @@ export type TenantArgs = {
    */
   oidc?: TenantOidcArgs | undefined;
   /**
-   * Replacements for the platform's and the built-in images.
+   * Images that this tenant runs in place of the platform's and the built-in ones.
    * @default {}
    */
   images?: ImagesArgs | undefined;
@@ -2669,7 +2680,8 @@ export type TenantArgs = {
    */
   adopted?: TenantAdoptedArgs | undefined;
   /**
-   * The pools by name. With none, there is one named md0 that has the role `ingress-nginx`.
+   * The tenant's pools of workers, by name. A tenant that lists none gets one named md0, with the role
+   * `ingress-nginx`.
    * @default {}
    */
   nodeGroups?: Record<string, PoolArgs> | undefined;
@@ -2774,7 +2786,8 @@ export type ControlPlaneArgs = {
    */
   trustedCAs?: string[] | undefined;
   /**
-   * By registry or mirror host, the Secret with the workers' login. A tenant's replace the platform's by host.
+   * The Secret that holds the workers' login for each registry or mirror, by host. A tenant's entry replaces the
+   * platform's for the same host.
    * @default not set
    */
   registryCredentials?: Record<string, LoginSecretArgs> | undefined;
@@ -2809,7 +2822,7 @@ export type ControlPlaneArgs = {
    */
   host?: string | undefined;
   /**
-   * The hosted control plane.
+   * The tenant's control plane, which Kamaji runs as pods on the management cluster.
    * @default {}
    */
   controlPlane?: ControlPlanePodsArgs | undefined;
@@ -2824,7 +2837,7 @@ export type ControlPlaneArgs = {
    */
   oidc?: TenantOidcArgs | undefined;
   /**
-   * Replacements for the platform's and the built-in images.
+   * Images that this tenant runs in place of the platform's and the built-in ones.
    * @default {}
    */
   images?: ImagesArgs | undefined;
@@ -2857,7 +2870,7 @@ export type SecretsArgs = {
    */
   adopted?: TenantAdoptedArgs | undefined;
   /**
-   * Which tokens are in use.
+   * The generations of the tokens with which workers join. `rotate` raises them.
    * @default {}
    */
   tokens?: ClusterTokensArgs | undefined;

@@ -11,13 +11,16 @@ export const oidcSchema = z.strictObject({
       config: field.anyText().optional().describe("An AuthenticationConfiguration, as YAML text."),
       secretRef: z
         .strictObject({
-          name: field.text(field.orEmpty(field.objectName)).optional().describe("A Secret with the key config.yaml."),
+          name: field
+            .text(field.orEmpty(field.objectName))
+            .optional()
+            .describe("The name of a Secret that holds the configuration under the key config.yaml."),
         })
         .prefault({})
-        .describe("In place of `config`."),
+        .describe("The Secret to read the configuration from, in place of `config`."),
     })
     .prefault({})
-    .describe("Read only in mode `CustomConfig`."),
+    .describe("The configuration of your own issuer. It is read only in mode `CustomConfig`."),
   mapUID: z
     .boolean()
     .optional()
@@ -28,11 +31,13 @@ export const oidcSchema = z.strictObject({
     .array(
       z.strictObject({
         email: field.text(field.oneLine).describe("The user's name, as the issuer's username claim gives it."),
-        role: z.enum(["admin", "view"]).describe("`admin` for cluster-admin, or `view`."),
+        role: z
+          .enum(["admin", "view"])
+          .describe("The user's rights: `admin` binds the role cluster-admin, and `view` the role view."),
       }),
     )
     .default([])
-    .describe("Who has access. In mode `None` nobody has."),
+    .describe("The users who are given a role inside the tenant. In mode `None` nobody is."),
 });
 
 export type OidcSettings = z.output<typeof oidcSchema>;

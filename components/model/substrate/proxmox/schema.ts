@@ -33,7 +33,7 @@ const credentialsSecretName = optionalText(field.objectName).describe(
 const storageClass = z.strictObject({
   name: field.text(field.objectName).describe("The name of the StorageClass."),
   storage: field.text(identifier("a Proxmox storage")).describe("The Proxmox storage that holds its volumes."),
-  fstype: z.enum(["ext4", "xfs"]).default("ext4").describe("The file system."),
+  fstype: z.enum(["ext4", "xfs"]).default("ext4").describe("The file system that its volumes get."),
   ssd: z.boolean().default(false).describe("Present the disks as SSDs, with discard."),
   reclaimPolicy: z.enum(["Delete", "Retain"]).default("Delete").describe("What becomes of a released volume."),
 });
@@ -52,8 +52,14 @@ export const proxmoxClusterSchema = z.strictObject({
     .describe("The workers' addresses. The provider has no DHCP mode."),
   dnsServers: dnsServers.describe("Required. The workers' DNS servers, as addresses."),
   allowedNodes: nodes.describe("The hypervisor nodes that may run workers. By default all."),
-  insecure: z.boolean().default(false).describe("The two controllers accept any certificate from Proxmox."),
-  ccm: z.strictObject({ credentialsSecretName }).prefault({}).describe("The cloud controller."),
+  insecure: z
+    .boolean()
+    .default(false)
+    .describe("Let the cloud controller and the CSI driver accept any certificate from Proxmox."),
+  ccm: z
+    .strictObject({ credentialsSecretName })
+    .prefault({})
+    .describe("The settings of the cloud controller, which tells Kubernetes about each VM."),
   csi: z
     .strictObject({
       enabled: z.boolean().default(true).describe("Offer Proxmox volumes inside the tenant."),
@@ -61,10 +67,12 @@ export const proxmoxClusterSchema = z.strictObject({
       storageClasses: z
         .array(storageClass)
         .default([])
-        .describe("The default is the one that the cluster's `storageClass` names, else the first."),
+        .describe(
+          "The StorageClasses inside the tenant. The default one is that which the tenant's `storageClass` names, or else the first.",
+        ),
     })
     .prefault({})
-    .describe("The CSI driver."),
+    .describe("The settings of the CSI driver, which makes volumes on Proxmox storage."),
 });
 
 const vlan = z.int().min(1).max(4094).optional();
@@ -73,8 +81,8 @@ const mtu = z.int().min(1).max(65520).optional();
 /** The keys of an item of a pool's `networks`. */
 export const proxmoxNetworkFields = {
   bridge: optionalText(identifier("a bridge")).describe("On Proxmox: the bridge to attach the VM to."),
-  vlan: vlan.describe("On Proxmox: its VLAN."),
-  mtu: mtu.describe("On Proxmox: its MTU, 1280 or more, or 1 for the bridge's."),
+  vlan: vlan.describe("On Proxmox: the VLAN that the link is tagged with."),
+  mtu: mtu.describe("On Proxmox: the link's MTU. Give 1280 or more, or 1 for the bridge's."),
   addressPool: z
     .strictObject({
       name: field.text(field.objectName).describe("The pool's name."),
@@ -95,14 +103,19 @@ export const proxmoxPoolSchema = z.strictObject({
   network: z
     .strictObject({
       bridge: optionalText(identifier("a bridge")).describe("Required. The bridge of the VM's network device."),
-      vlan: vlan.describe("Its VLAN."),
-      mtu: mtu.describe("Its MTU: 1280 or more, or 1 for the bridge's."),
+      vlan: vlan.describe("The VLAN that the device is tagged with."),
+      mtu: mtu.describe("The device's MTU. Give 1280 or more, or 1 for the bridge's."),
     })
     .prefault({})
     .describe("The VM's network device."),
-  dnsServers: dnsServers.describe("In place of the cluster's."),
-  allowedNodes: nodes.describe("In place of the cluster's."),
-  full: z.boolean().default(false).describe("Copy the template. A linked clone is almost free, but pins its template."),
+  dnsServers: dnsServers.describe("The DNS servers of this pool's workers. They replace the tenant's."),
+  allowedNodes: nodes.describe("The hypervisor nodes that may run this pool's workers. They replace the tenant's."),
+  full: z
+    .boolean()
+    .default(false)
+    .describe(
+      "Give each worker a full copy of the template. Otherwise it gets a linked clone, which takes almost no space but keeps the template from being deleted.",
+    ),
   storage: optionalText(identifier("a Proxmox storage")).describe(
     "Where a full clone goes. By default the template's.",
   ),

@@ -30,6 +30,13 @@ describe("a control plane's placement", () => {
     assert.deepEqual([selector, maxUnavailable], [labelSelector, 1]);
   });
 
+  it("warns of a word that is no topology key", () => {
+    const messages = (...spread: string[]) =>
+      check(planeFleet({ placement: { spread } })).problems.map(({ message }) => message);
+    assert.match(messages("host").join(), /Write kubernetes\.io\/hostname/);
+    assert.deepEqual(messages("kubernetes.io/hostname", "rack"), []);
+  });
+
   it("refuses a budget that blocks every drain, and a toleration that no pod may have", () => {
     const budget = { placement: { disruptionBudget: { maxUnavailable: "0%" } } };
     refuses(planeFleet(budget), `${at}.placement.disruptionBudget.maxUnavailable`, /ever being drained/);
@@ -121,6 +128,14 @@ describe("encryption of Secrets", () => {
 });
 
 describe("feature gates and flags", () => {
+  it("are read under controlPlane too, as is encryption", () => {
+    const keys = { featureGates: { ImageVolume: true }, encryption: { mode: "Encrypt" } };
+    const beside = render(fleetOf(keys));
+    assert.deepEqual(render(planeFleet(keys)), beside);
+    assert.deepEqual(render(planeFleet({}, keys)), beside);
+    refuses(planeFleet({ featureGates: { Nope: true } }), `${at}.featureGates.Nope`, /Nope/);
+  });
+
   it("reach every program, under the entries of its own flag", () => {
     const controlPlane = { scheduler: { extraArgs: ["--feature-gates=kube:ImageVolume=false", "--v=3"] } };
     const platform = {
@@ -169,6 +184,8 @@ describe("feature gates and flags", () => {
     const path = `${at}.controllerManager.extraArgs[0]`;
     refuses(flagged("--terminated-pod-gc-treshold=1"), path, /Write --terminated-pod-gc-threshold/);
     refuses(flagged("--node-monitor-period=5"), path, /so the controller manager exits. Give a duration/);
+    refuses(flagged("--cloud-config=/etc/a"), path, /none of yours can be mounted/);
+    refuses(planeFleet({ scheduler: { extraArgs: ["--config=/a"] } }), `${at}.scheduler.extraArgs[0]`, /names a file/);
     refuses(flagged("--node-cidr-mask-size=25"), path, /must stay at 24/);
     refuses(flagged("--feature-gates=Nope=true"), path, /so the controller manager exits/);
   });
@@ -223,6 +240,15 @@ describe("exposure of the API", () => {
       `${at}.exposure.type`,
       /Set host/,
     );
+  });
+
+  it("refuses the keys of a type that was not chosen, which would leave the API on the Ingress", () => {
+    const internal = { serviceAnnotations: { internal: true, text: '"}: #a' } };
+    refuses(planeFleet({ exposure: internal }), `${at}.exposure.serviceAnnotations`, /Set type: LoadBalancer/);
+    refuses(planeFleet({ exposure: types.Gateway }), `${at}.exposure.gateway`, /Set type: Gateway/);
+    const balanced = render(planeFleet({ exposure: internal }, { exposure: { type: "LoadBalancer" } }));
+    assert.deepEqual(only(balanced, "Service", "acme-api").metadata.annotations, { internal: "true", text: '"}: #a' });
+    assert.ok(check(planeFleet({}, { exposure: types.Gateway })).fleet);
   });
 
   it("refuses a name that another tenant has", () => {

@@ -35,14 +35,6 @@ describe("production settings, as people first write them", () => {
     );
   });
 
-  it("says where encryption and feature gates go", () => {
-    for (const key of ["encryption", "featureGates"]) {
-      const controlPlane = { [key]: {} };
-      refuses(fleetOf({ controlPlane }), `${tenant}.controlPlane.${key}`, /beside controlPlane/);
-      refuses(fleetOf({}, { platform: { controlPlane } }), `platform.controlPlane.${key}`, /beside controlPlane/);
-    }
-  });
-
   it("reads a Policy that is pasted under audit, at every level", () => {
     const audit = {
       apiVersion: "audit.k8s.io/v1",

@@ -69,6 +69,11 @@ describe("a worker's proxy, time servers, CAs and logins", () => {
       [{ proxy: { https: "proxy.test:3128" } }, "proxy.https", /like http:/],
       [{ proxy: { noProxy: ["a.test,b.test"] } }, "proxy.noProxy[0]", /one in each item/],
       [
+        { proxy: { noProxy: ["fd00::/8", "::1", "10.0.0.0/33"] } },
+        "proxy.noProxy[2]",
+        /not a host, a domain or a range/,
+      ],
+      [
         { registryCredentials: { a: ref("a", { password: "hunter2" }) } },
         "registryCredentials.a.password",
         /secretName/,

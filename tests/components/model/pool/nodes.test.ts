@@ -195,6 +195,18 @@ describe("a pool's VMs", () => {
     ]);
   });
 
+  it("take class and selector for storageClass and nodeSelector, also over a class's", () => {
+    const pool = (diskKey: string, placementKey: string) => ({
+      ...disk({ name: "a", [diskKey]: "fast" }),
+      placement: { [placementKey]: { rack: "a" } },
+    });
+    const classes = { a: { nodeGroups: { md0: { placement: { nodeSelector: { rack: "b" } } } } } };
+    assert.deepEqual(
+      render(poolFleet(pool("class", "selector"), { classes }, { class: "a" })),
+      render(poolFleet(pool("storageClass", "nodeSelector"))),
+    );
+  });
+
   it("get bridges and a node on Proxmox, and keep the Node's address in the tenant's subnet", () => {
     const fleet = onProxmox(productionProxmoxPool);
     const { network, allowedNodes } = only(render(fleet), "ProxmoxMachineTemplate").spec.template.spec;
@@ -226,7 +238,7 @@ describe("a setting of a Node or its VM is refused", () => {
     ],
     [{ labels: { [zone]: "a" }, placement: { zone: "b" } }, `.labels["${zone}"]`, /"a" differs from the "b"/],
     [{ nodeLabels: {} }, ".nodeLabels", /Move it to labels/],
-    [{ taints: [{ key: "a" }] }, ".taints[0].effect", /required.*NoExecute/],
+    [{ taints: [{ key: "a" }] }, ".taints[0].effect", /required.* NoSchedule/],
     [{ taints: [{ ...taint, effect: "NO_SCHEDULE" }] }, ".taints[0].effect", /Use NoSchedule/],
     [{ taints: [taint, { ...taint, value: "b" }] }, ".taints[1]", /twice with NoSchedule/],
     [{ taints: [{ ...taint, key: "node.kubernetes.io/not-ready" }] }, ".taints[0].key", /would not stay/],
@@ -265,7 +277,8 @@ describe("a setting of a Node or its VM is refused", () => {
     [{ networks: [{ name: "a" }, { name: "tenant-acme/a" }] }, ".networks[1].name", /twice/],
     [{ networks: [{ bridge: "vmbr1" }] }, ".networks[0].bridge", /only on Proxmox/],
     [{ networks: [{ name: "a", subnet: "10.243.1.0/24" }] }, ".networks[0].subnet", /overlaps network\.pods/],
-    [{ placement: { selector: {} } }, ".placement.selector", /under nodeSelector/],
+    [{ placement: { selector: { a: "b c" } } }, ".placement.selector.a", /not usable in a label/],
+    [{ kubelet: { extraArgs: {} } }, ".kubelet.extraArgs", /talos\.patches/],
     [{ placement: { zone: "a", nodeSelector: { [zone]: "b" } } }, ".placement.zone", /differs/],
     [{ placement: { spread: ["a", "a"] } }, ".placement.spread[1]", /twice/],
     [tolerating({ value: "a" }), ".placement.tolerations[0].key", /has no key/],
