@@ -25,8 +25,9 @@ function fromPullSecret(text: string, hosts: readonly string[]): Login | undefin
   const isWanted = (name: string) =>
     hosts.includes(loginHost(name.replace(/^https?:\/\//, "").replace(/\/(v[12]\/?)?$/, "")));
   const entry = Object.entries<unknown>(isData(auths) ? auths : {}).find(([name]) => isWanted(name))?.[1];
+  // A password may have many lines, as a key file of Google's has. Only the end of the last is dropped.
   const [, username, password] =
-    /^([^:]*):(.*)/.exec(Buffer.from(digText(entry, "auth") ?? "", "base64").toString()) ?? [];
+    /^([^:]*):(.*?)(?:\r?\n)?$/s.exec(Buffer.from(digText(entry, "auth") ?? "", "base64").toString()) ?? [];
   return loginIn({ username, password }) ?? loginIn(entry);
 }
 

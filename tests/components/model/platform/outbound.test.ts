@@ -93,7 +93,7 @@ describe("a worker's proxy, time servers, CAs and logins", () => {
         metadata: { namespace, name },
         stringData,
       });
-      const auths = { "https://index.docker.io/v1/": { auth: Buffer.from("hub:a:b").toString("base64") } };
+      const auths = { "https://index.docker.io/v1/": { auth: Buffer.from("hub:{\n a:b\n}\n").toString("base64") } };
       const live = [
         secret("shared", "proxy", { username: "a@b", password: "p:/@ $&%" }),
         secret("tenant-acme", "hub", { ".dockerconfigjson": JSON.stringify({ auths }) }),
@@ -108,7 +108,7 @@ describe("a worker's proxy, time servers, CAs and logins", () => {
       assert.deepEqual(loginsIn(loadAll(spec.template.spec.data), cluster), {
         "proxy.credentials": { username: "a@b", password: "p:/@ $&%" },
         "registryCredentials.b.example.test": { username: "robot", password: "<secret:token>" },
-        "registryCredentials.registry-1.docker.io": { username: "hub", password: "a:b" },
+        "registryCredentials.registry-1.docker.io": { username: "hub", password: "{\n a:b\n}" },
       });
     });
   }
