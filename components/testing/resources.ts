@@ -47,10 +47,11 @@ export type SavedValues = Map<string, unknown>;
 export function defaultOutputs(
   { type, name, inputs: given }: pulumi.runtime.MockResourceArgs,
   saved: SavedValues,
+  earlier?: SavedValues,
 ): Record<string, unknown> {
   const inputs = given as Record<string, unknown>;
   if (type === "pulumi:index:Stash") {
-    if (saved.get(name) === undefined) saved.set(name, inputs.input);
+    saved.set(name, earlier?.get(name) ?? inputs.input);
     return { ...inputs, output: saved.get(name) };
   }
   if (type === "random:index/randomPassword:RandomPassword") {

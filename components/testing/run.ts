@@ -57,7 +57,7 @@ export interface MockedRun<Result> {
   readonly objects: readonly Manifest[];
   /** The warnings of the components. */
   readonly warnings: readonly string[];
-  /** The one object of this kind, and of this name if one is given. It throws if there is none, or more than one. */
+  /** The one object of this kind, and of this `name` or `namespace/name` if given. It throws unless there is just one. */
   readonly object: <T = Manifest>(kind: string, name?: string) => T;
 }
 
@@ -65,9 +65,9 @@ const savedBy = new WeakMap<MockedRun<unknown>, SavedValues>();
 
 function onlyObject(objects: readonly Manifest[], kind: string, name?: string): Manifest {
   const ofKind = objects.filter((object) => object.kind === kind);
-  const [found, ...others] = ofKind.filter(({ metadata }) => name === undefined || metadata?.name === name);
-  if (found && others.length === 0) return found;
   const names = ofKind.map(({ metadata }) => [metadata?.namespace, metadata?.name].filter(Boolean).join("/"));
+  const [found, ...others] = ofKind.filter(({ metadata }, i) => [undefined, metadata?.name, names[i]].includes(name));
+  if (found && others.length === 0) return found;
   const sought = name === undefined ? kind : `${kind} ${name}`;
   throw new Error(
     `The program declares ${found ? "more than one" : "no"} ${sought}. Of that kind it has: ${names.join(", ") || "none"}.`,
@@ -84,7 +84,9 @@ export async function runWithMocks<Result>(
 ): Promise<MockedRun<Result>> {
   const { project = "project", stack = "stack", preview = false, config = {}, after } = options;
   if (after && !savedBy.has(after)) throw new Error("after: This is not a run. Pass what runWithMocks resolved to.");
-  const saved: SavedValues = new Map(after && savedBy.get(after));
+  const earlier = after && savedBy.get(after);
+  // What this run does not declare is deleted, so it starts empty.
+  const saved: SavedValues = new Map();
   const resources: MockedResource[] = [];
   const warnings: string[] = [];
   const qualified = (key: string) => (key.includes(":") ? key : `${project}:${key}`);
@@ -98,7 +100,10 @@ export async function runWithMocks<Result>(
       live: mockCluster(options.live ?? []),
       mocks: {
         newResource: (args) =>
-          options.newResource?.(args) ?? { id: preview ? undefined : args.name, state: defaultOutputs(args, saved) },
+          options.newResource?.(args) ?? {
+            id: preview ? undefined : args.name,
+            state: defaultOutputs(args, saved, earlier),
+          },
         call: options.call ?? (({ inputs }) => inputs as pulumi.runtime.MockCallResult),
       },
       onResource: (request, urn) => resources.push(describeResource(request, urn)),

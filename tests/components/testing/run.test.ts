@@ -58,6 +58,20 @@ describe("runWithMocks", () => {
     assert.match(second.warnings.join("\n"), /the address of Service tenant-acme\/acme changed/);
   });
 
+  it("forgets what a run between has deleted", async () => {
+    const cloned = await runWithMocks(() => tenant({ catalog: {} }));
+    const deleted = await runWithMocks(() => undefined, { after: cloned });
+    const [again, fresh] = [await runWithMocks(tenant, { after: deleted }), await runWithMocks(tenant)];
+    assert.deepEqual(again.object("KubevirtMachineTemplate"), fresh.object("KubevirtMachineTemplate"));
+  });
+
+  it("tells two objects of one name apart by their namespaces", async () => {
+    const run = await runWithMocks(() =>
+      ["a", "b"].map((namespace) => new k8s.core.v1.ConfigMap(namespace, { metadata: { namespace, name: "notes" } })),
+    );
+    assert.equal(run.object("ConfigMap", "b/notes").metadata.namespace, "b");
+  });
+
   it("leaves run-time inputs unknown in a preview", async () => {
     const run = await runWithMocks(tenant, { preview: true });
     assert.equal(await valueOf(run.result.controlPlane.join), undefined);
