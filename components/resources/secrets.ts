@@ -21,6 +21,7 @@ import type { Profile } from "../model/platform/profile";
 import { Checker, platformArgument } from "../runtime/arguments";
 import { Component, Members } from "../runtime/component";
 import { ArgumentResolver } from "../runtime/late/resolver";
+import { isDeferred } from "../runtime/late/values";
 import { isCatchUp } from "../runtime/catch-up";
 import { enforce } from "../runtime/checks";
 import { dependingOn, settle, unlessSkipped } from "../runtime/outputs";
@@ -229,6 +230,7 @@ function existingValues(scope: Scope, resolved: Resolved): pulumi.Output<Existin
 
 /** Values that are still Outputs are checked once they are known. */
 export function checkSeed(seed: Seed | undefined, report: Report): void {
+  if (isDeferred(seed)) return;
   for (const [key, value] of Object.entries(seed ?? {})) {
     const name = tokenNames.find((known) => known === key);
     const at = report.at("seed", key);

@@ -18,7 +18,7 @@ interface Monitor {
 
 const state = sdkState as unknown as {
   withLocalStorage<T>(run: () => T): T;
-  getStore(): { callbacks?: object };
+  getStore(): { callbacks?: object; settings: { options: { rootDirectory?: string } } };
 };
 
 export interface MockEngine {
@@ -40,6 +40,8 @@ function refuseTransforms(): never {
 async function install(engine: MockEngine, fail: (error: Error) => void): Promise<void> {
   await pulumi.runtime.setMocks(engine.mocks, engine.project, engine.stack, engine.preview);
   pulumi.runtime.setAllConfig(engine.config);
+  // The SDK's mocks name a folder that does not exist, and the fleet program looks for its files from there.
+  state.getStore().settings.options.rootDirectory = process.cwd();
   Object.assign(replacements(), { live: engine.live, warn: engine.onWarning, fail });
 
   const monitor = pulumi.runtime.getMonitor() as unknown as Monitor;

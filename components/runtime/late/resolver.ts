@@ -3,12 +3,13 @@ import { isDeepStrictEqual } from "node:util";
 import * as pulumi from "@pulumi/pulumi";
 import { isError, type Path, type Remark, type Screen } from "../../base/checks/problems";
 import type { Manifest } from "../../base/kubernetes/manifest";
+import { dig } from "../../base/values/data";
 import { Checker, failProgram, InvalidInput, readPatchFiles, Refusal } from "../arguments";
 import { awaitedDeclaration } from "../component";
 import { Pending } from "../pending";
 import { asSecret, asUnknown, Masks } from "./masks";
 import type { ArgumentKind } from "./rules";
-import { findLate, type LateArgument, replacedAt, type SettledArgument, settleLate } from "./values";
+import { findLate, isDeferred, type LateArgument, replacedAt, type SettledArgument, settleLate } from "./values";
 
 export interface Taken<Resolved> {
   readonly given: Pending<Resolved>;
@@ -105,8 +106,13 @@ export class ArgumentResolver<Args extends object, Resolved extends object> {
     return this.resolveSampled(subject, args, late);
   }
 
-  private read(name: string, inputs: object) {
+  private read(name: string, inputs: object = {}) {
     const subject = `${this.traits.title} ${name}`;
+    // These are taken apart before any schema sees them, and an Output seems to have every key.
+    new Checker(subject).run((report) => {
+      for (const path of [[], ["platform"], ["classes"]])
+        if (isDeferred(dig(inputs, ...path))) report.at(...path).error("plain-value", wholeOutput);
+    });
     const args = readPatchFiles(subject, inputs as Args);
     return { subject, args, late: findLate(this.traits.kind, args) };
   }
@@ -168,6 +174,10 @@ export class ArgumentResolver<Args extends object, Resolved extends object> {
     }
   }
 }
+
+const wholeOutput =
+  "This is an Output or a promise as a whole, but some of its keys decide which resources there are. Write the keys " +
+  "out, and pass an Output for each one that takes it.";
 
 const exposed =
   "This value is a secret, but it goes into names, saved values or messages, where it would be in clear. If it is not " +

@@ -21,10 +21,12 @@ export interface SettledArgument extends LateArgument {
 const entriesOf = (value: unknown): [string | number, unknown][] =>
   Array.isArray(value) ? [...value.entries()] : isData(value) ? Object.entries(value) : [];
 
+/** Whether it is an Output or a promise. */
+export const isDeferred = (value: unknown): boolean => pulumi.Output.isInstance(value) || value instanceof Promise;
+
 /** An Output that no rule allows is left where it is, for the checks to refuse. */
 export function findLate(kind: ArgumentKind, value: unknown, path: Path = []): LateArgument[] {
-  if (!pulumi.Output.isInstance(value) && !(value instanceof Promise))
-    return entriesOf(value).flatMap(([key, item]) => findLate(kind, item, [...path, key]));
+  if (!isDeferred(value)) return entriesOf(value).flatMap(([key, item]) => findLate(kind, item, [...path, key]));
   const rule = ruleAt(kind, path);
   return rule instanceof Late ? [{ path, rule, output: pulumi.output(value) }] : [];
 }

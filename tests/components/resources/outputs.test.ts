@@ -162,6 +162,27 @@ describe("Outputs as arguments", () => {
     }
   });
 
+  it("are refused once, with the remedy, in place of the platform, the classes or all the arguments", async () => {
+    const refusal = (path) => new RegExp(`has 1 problem:\\nerror: ${path}This is an Output or a promise as a whole`);
+    await assert.rejects(
+      declared(() => pulumi.output(base)),
+      refusal(""),
+    );
+    for (const key of ["platform", "classes"])
+      await assert.rejects(
+        declared(() => ({ ...base, [key]: pulumi.output({}) })),
+        refusal(`${key}: `),
+      );
+  });
+
+  it("may be a whole seed, which is checked once it is known", async () => {
+    const token = "seed00.aaaabbbbccccdddd";
+    const seeded = (seed) =>
+      runWithMocks(() => new TalosSecrets("acme", { name: "acme", namespace: "a", seed: pulumi.secret(seed) }));
+    assert.equal((await seeded({ token })).object("Secret").stringData.token, token);
+    await assert.rejects(seeded({ tokne: token }), /has 1 problem:\nerror: seed\.tokne: /);
+  });
+
   it("keep a secret secret, in objects and in messages", async () => {
     const { object } = await declared(() => ({ ...base, addons: velero(pulumi.secret("hush")) }));
     const { bucket, region } = object("HelmRelease", "acme-velero").spec.values.velero;

@@ -96,6 +96,10 @@ describe("runWithMocks", () => {
     assert.equal(pulumi.runtime.getMonitor(), undefined);
   });
 
+  it("takes the current folder for the project's, where the fleet program looks for its files", async () => {
+    assert.equal((await runWithMocks(pulumi.runtime.getRootDirectory)).result, process.cwd());
+  });
+
   it("rejects with the program's first error, however late it comes", async () => {
     const listeners = process.listeners("unhandledRejection");
     await assert.rejects(
