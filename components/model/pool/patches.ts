@@ -59,6 +59,17 @@ function checkKubelet({ body }: Patch, { cluster, version }: Pool, result: reado
     checkKubeletGates(config.featureGates as FeatureGates, cluster, version, at.at("featureGates"));
 }
 
+/** From Talos 1.12 a pool's registries are documents, and Talos reads a host's document in place of its entry here. */
+function checkHiddenRegistries({ body }: Patch, result: readonly Data[], report: Report): void {
+  for (const { kind, name } of result) {
+    const entry = { RegistryMirrorConfig: ["mirrors", name], RegistryTLSConfig: ["config", name, "tls"] }[String(kind)];
+    const path = entry && ["machine", "registries", ...entry.map(String)];
+    if (!path || !dig(body, ...path)) continue;
+    const message = `Talos ignores this, because the config has a ${String(kind)} of the same name. Patch that document instead.`;
+    report.at(...path).warn("patch", message);
+  }
+}
+
 function checkPatch(patch: Patch, pool: Pool, result: readonly Data[], report: Report): void {
   const { version } = pool.machine.flavour;
   const tooNew = patch.needs.find(({ minor }) => minorsAhead(version, minor) < 0);
@@ -71,6 +82,7 @@ function checkPatch(patch: Patch, pool: Pool, result: readonly Data[], report: R
   }
   checkProxy(patch, outboundOf(pool.cluster).proxy !== undefined, result, report);
   checkKubelet(patch, pool, result, report);
+  checkHiddenRegistries(patch, result, report);
   const isLink = patch.body && typeIn(documentType(patch)?.type, "addresses");
   if (isLink && !pool.machine.nameservers && !result.some(({ kind }) => kind === "DHCPv4Config")) {
     const message = "With a document for any link, Talos stops asking DHCP for the worker's own address.";

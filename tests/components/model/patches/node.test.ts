@@ -59,6 +59,19 @@ describe("a patch that a worker cannot follow", () => {
     refuses(patched(gateOff, querying), `${at}.${extra}.featureGates.NodeLogQuery`, /enableSystemLogQuery/);
   });
 
+  it("gets a warning where a registry's document hides it", () => {
+    const mirror = { endpoints: ["https://mirror.test"] };
+    const patches = [{ machine: { registries: { mirrors: { "docker.io": mirror, "quay.io": mirror } } } }];
+    const warnedAt = (version: string) =>
+      check(
+        poolFleet({ talos: { version, registryMirrors: { "docker.io": mirror }, patches } }, {}, { version: "v1.34" }),
+      )
+        .problems.filter(({ rule }) => rule === "patch")
+        .map(({ path }) => path);
+    assert.deepEqual(warnedAt("v1.13.6"), [`${at}.machine.registries.mirrors["docker.io"]`]);
+    assert.deepEqual(warnedAt("v1.11.6"), []);
+  });
+
   it("is reported once for the platform, and not for each pool", () => {
     const platform = { talos: { patches: [{ machine: { nodeTaints: { a: "b:NoSchedule" } } }] } };
     const { problems } = check(fleetOf({ nodeGroups: { a: {}, b: {} } }, { platform }));
