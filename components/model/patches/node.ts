@@ -1,7 +1,7 @@
 /** What a patch asks of a worker that a worker cannot do. A pool's own keys are held to the same rules. */
 import { type Path, Report, show } from "../../base/checks/problems";
 import { checkShape } from "../../base/checks/shape";
-import { type Data, dig, digList, isData } from "../../base/values/data";
+import { type Data, dig, digList, digText, isData } from "../../base/values/data";
 import { kubeletFieldsSchema, talosProtects } from "../kubelet/fields";
 import { isOpenToKubelets } from "../kubelet/labels";
 import { resolveSysctls } from "../kubelet/sysctls";
@@ -24,7 +24,7 @@ function checkLabelsAndTaints(body: Data, report: Report): void {
     report.at("machine", "nodeTaints").warn("patch", `${message} Give them in the pool's taints.`);
   }
   const flag = ["machine", "kubelet", "extraArgs", "node-labels"];
-  const keys = [dig(body, ...flag) ?? []].flat().flatMap((text) => String(text).split(","));
+  const keys = [dig(body, ...flag) ?? []].flat().flatMap((text) => digText(text)?.split(",") ?? []);
   const closed = keys.map((label) => label.split("=")[0]!.trim()).find((key) => !isOpenToKubelets(key));
   if (closed)
     report.at(...flag).error("patch", `No kubelet starts with ${show(closed)} here. Give it in the pool's labels.`);
