@@ -68,14 +68,23 @@ const builtFrom = (...inputs: string[]) => changes((pool) => inputs.map((input) 
 const workerMemory = (pool: Manifest) =>
   dig(JSON.parse(pool.metadata.annotations?.[keys.workerSize] ?? "{}"), "memory");
 
-const gpuSetup = changes((pool) => {
+/** The record of a pool's inputs has only a hash of its patches, so any edit of them brings a hazard that they cause. */
+const patchesBehind = (pool: Manifest, offending: unknown, others?: RegExp) =>
+  dig(offending, "isPatched") &&
+  Object.entries(builtFromOf(pool)).filter(([input]) => input.endsWith("talos.patches") || others?.test(input));
+
+const gpuSetup = changes((pool, offending) => {
   const { gpus = "", kernelModules = "", instanceType = "", "talos.schematicID": schematicID } = builtFromOf(pool);
   return {
     schematicID,
     hasCard: gpus.split(", ").some(isNvidiaDevice) || builtInInstanceTypes.get(instanceType)?.hasGpu === true,
     loads: kernelModules.split(/[, ]/).some(isNvidiaModule),
+    patches: patchesBehind(pool, offending),
   };
 });
+
+const isGpuOperator = (release: Manifest) =>
+  [dig(release, "spec", "releaseName"), dig(release, "spec", "chart", "spec", "chart")].includes("gpu-operator");
 
 function peakOf(pool: Manifest | undefined): number {
   const strategy = dig(pool, "spec", "strategy") ?? dig(pool, "spec", "rollout", "strategy");
@@ -103,6 +112,8 @@ function hasPlainMirrorWithTls(pool: Manifest | undefined, offending: unknown): 
   return `registries.config.${host}.tls` in inputs && endpoints.some((url) => isPlainTo(url, host));
 }
 
+const patchedMirrors = changes((pool, offending) => patchesBehind(pool, offending, /^registries\./));
+
 /** A rule that is not here is refused only for a tenant or a pool that is new. */
 export const evidence: Partial<Record<HazardRule, Evidence>> = {
   "worker-disk": { MachineDeployment: builtFrom("diskSize", "proxmox.templateTags") },
@@ -110,9 +121,7 @@ export const evidence: Partial<Record<HazardRule, Evidence>> = {
   "gpu-driver-missing": { MachineDeployment: gpuSetup },
   "gpu-missing": { MachineDeployment: gpuSetup },
   "gpu-operator-driver": {
-    HelmRelease: gains((release) =>
-      digText(release, "spec", "releaseName") === "gpu-operator" ? hostInstallers(dig(release, "spec", "values")) : [],
-    ),
+    HelmRelease: gains((release) => (isGpuOperator(release) ? hostInstallers(dig(release, "spec", "values")) : [])),
   },
   // The range cannot change on a tenant that runs, so a step towards fitting it is let through.
   "pod-range": {
@@ -146,7 +155,9 @@ export const evidence: Partial<Record<HazardRule, Evidence>> = {
   "feature-gate": flagFault,
   "mirror-tls": {
     MachineDeployment: (before, after, offending) =>
-      hasPlainMirrorWithTls(after, offending) && !hasPlainMirrorWithTls(before, offending),
+      dig(offending, "isPatched")
+        ? patchedMirrors(before, after, offending)
+        : hasPlainMirrorWithTls(after, offending) && !hasPlainMirrorWithTls(before, offending),
   },
   "leading-zero": anywhere,
   "broken-character": anywhere,

@@ -101,6 +101,8 @@ describe("the real API server", function () {
       ...["PodSecurityPolicy", "AlwaysPullImages,NodeRestriction", "AlwaysPullImages, NodeRestriction"].map(
         (value) => `--enable-admission-plugins=${value}`,
       ),
+      ...["1.20", "1.99", "1.31", "1.31.1"].map((value) => `--emulated-version=${value}`),
+      ...["--logging-format=yaml", "--authorization-mode=Node,Rbac", "--authorization-mode=Node,RBAC"],
       ...[uid, "--requestheader-uid-headers=X-Uid", ...gates],
     ];
     const cases = [

@@ -1,7 +1,7 @@
 /** Findings that warn of a fleet which runs, and refuse one that is new: see docs/reference/hazards.md. */
 import * as z from "zod";
 import * as field from "./fields";
-import { nearest } from "./nearest";
+import { meant } from "./nearest";
 import { type Problem, type Remark, type Report, show } from "./problems";
 import { type HazardRule, hazardRules, ruleLinks } from "./rules";
 
@@ -19,10 +19,14 @@ export const hazardsUnder = ({ findings, path: root }: Report): Hazard[] =>
     .filter(({ path }) => root.every((key, i) => path[i] === key))
     .map((hazard) => ({ ...hazard, path: hazard.path.slice(root.length) }));
 
-const knownRule: field.TextRule = (name) =>
-  ruleLinks.has(name)
-    ? undefined
-    : `${show(name)} is not a rule that can be switched off. Remove it, or use the nearest one, ${nearest(name, [...ruleLinks.keys()])}.`;
+const knownRule: field.TextRule = (name) => {
+  if (ruleLinks.has(name)) return undefined;
+  const near = meant(name, [...ruleLinks.keys()]);
+  const other = near
+    ? `use the nearest one, ${near}.`
+    : "name a rule of docs/reference/hazards.md or the pages that it lists.";
+  return `${show(name)} is not a rule that can be switched off. Remove it, or ${other}`;
+};
 
 export const ignoreRulesSchema = z
   .array(field.text(knownRule))

@@ -64,11 +64,27 @@ function publicProblem(key: string, addon: Overridden, chart: string): string | 
   return `No chart reads ${show(key)}, so it does nothing. Put its values directly in valuesOverride, or write ${nesting(chart)}.`;
 }
 
+/** A path as `helm --set` takes it. In a map it is one key, and none of these charts has such a key at its top. */
+function dottedProblem(key: string, start: (first: string) => readonly string[]): string | undefined {
+  if (key.length > 200 || !/^[\w-]+(\.[\w-]+)+$/.test(key)) return undefined;
+  const steps = key.split(".");
+  return `Helm does not split ${show(key)} at its dots, so no chart reads it. Write ${nesting(...start(steps[0]!), ...steps)}.`;
+}
+
 function checkNesting(addon: Overridden, publicChart: string | undefined, given: Data, report: Report): void {
+  const { charts, own = [] } = wrappers[addon];
+  const level = (first: string) =>
+    publicChart || ["global", ...charts, ...own].includes(first) ? [] : [nearest(first, charts)!];
   for (const [key, value] of Object.entries(given)) {
     const problem = publicChart ? publicProblem(key, addon, publicChart) : wrapperProblem(key, addon);
-    report.at(key).warn("values-override", problem);
-    if (!wrappers[addon].charts.includes(key) || !isData(value) || !isData(dig(value, key))) continue;
+    report.at(key).warn("values-override", dottedProblem(key, level) ?? problem);
+    if (!charts.includes(key) || !isData(value)) continue;
+    for (const inner of Object.keys(value))
+      report.at(key, inner).warn(
+        "values-override",
+        dottedProblem(inner, () => [key]),
+      );
+    if (!isData(dig(value, key))) continue;
     report
       .at(key, key)
       .warn("values-override", `${show(key)} is there twice, so no chart reads its values. Write ${nesting(key)}.`);
@@ -93,11 +109,25 @@ function checkGpuOperator(addon: Addon, context: AddonContext, report: Report): 
   }
 }
 
+/** NVIDIA's chart installs both parts unless it is told not to. Values in a Secret cannot be seen. */
+function checkOwnGpuOperator(addon: Addon, context: AddonContext, report: Report): void {
+  if (addon.publicChart?.name !== "gpu-operator" || addon.spec?.(context).valuesFrom) return;
+  for (const part of hostInstallers(addonValues(addon, context))) {
+    const fault = `With these values the operator installs its own ${part}, which cannot work on Talos.`;
+    report
+      .at("custom", addon.releaseName!, "values", part, "enabled")
+      .hazard("gpu-operator-driver", `${fault} Set ${part}.enabled to false, or use addons.gpuOperator.`, part);
+  }
+}
+
 /** @param report That of the tenant's `addons`. */
 export function checkOverrides(set: AddonSet, context: AddonContext, report: Report): void {
   for (const addon of enabledAddons(set, context)) {
     const key = addon.overrides;
-    if (!key) continue;
+    if (!key) {
+      checkOwnGpuOperator(addon, context, report);
+      continue;
+    }
     const at = report.at(key, "valuesOverride");
     checkNesting(key, addon.publicChart?.name, context.addons[key].valuesOverride, at);
     if (key === "gpuOperator") checkGpuOperator(addon, context, at);

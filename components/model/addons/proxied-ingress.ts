@@ -15,19 +15,19 @@ export const isWildcard = (host: string): boolean => host.startsWith("*.");
 
 /**
  * A wildcard that covers the API's host does no harm, since nginx prefers the exact name.
+ * @param apiHosts Every name under which the tenant's API is served.
  * @param report The tenant's.
  */
-export function checkOwnHost(context: AddonContext, apiHost: string | undefined, report: Report): void {
-  const index = apiHost && isProxied(context) ? context.addons.ingressNginx.hosts.indexOf(apiHost) : -1;
-  if (index < 0) return;
-  report
-    .at("addons", "ingressNginx", "hosts", index)
-    .hazard(
-      "name-collision",
-      `The host ${show(apiHost)} is also that of this tenant's API, and only one of the two can get its traffic. Remove ` +
-        "it here, or give the API another host.",
-      apiHost,
-    );
+export function checkOwnHosts(context: AddonContext, apiHosts: readonly string[], report: Report): void {
+  if (!isProxied(context)) return;
+  const taken = new Set(apiHosts);
+  context.addons.ingressNginx.hosts.forEach((host, index) => {
+    if (!taken.has(host)) return;
+    const fault = `The host ${show(host)} is also that of this tenant's API, and only one of the two can get its traffic.`;
+    report
+      .at("addons", "ingressNginx", "hosts", index)
+      .hazard("name-collision", `${fault} Remove it here, or give the API another host.`, host);
+  });
 }
 
 const needsSnippet = (set: AddonSet, { addons }: AddonContext) =>

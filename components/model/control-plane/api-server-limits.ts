@@ -4,6 +4,7 @@ import { prefixLength } from "../../base/values/network";
 import { amount, GiB } from "../../base/values/quantity";
 import { minorOf, minorsAhead } from "../../base/values/version";
 import type { Cluster } from "../cluster/cluster";
+import { emulatedMinor, parseGates, settingOf, valueOf } from "./flags/syntax";
 import { containerResources } from "./resources";
 import type { ControlPlaneSettings } from "./schema";
 
@@ -16,21 +17,22 @@ const allocatorGates = { MultiCIDRServiceAllocator: "v1.33", DisableAllocatorDua
 
 /** Whether the API server keeps the Service range in a bitmap, whose size is limited. */
 export function limitsServiceRange(version: string, args: readonly string[]): boolean {
-  const settings = args.filter((arg) => arg.startsWith("--feature-gates=")).flatMap((arg) => arg.split(/^[^=]*=|,/));
-  return Object.entries(allocatorGates).some(([gate, since]) => {
-    const value = settings.map((setting) => setting.split("=")).findLast(([name]) => name!.trim() === gate)?.[1];
-    return value === undefined ? minorsAhead(version, since) < 0 : !/^(1|t|true)$/i.test(value.trim());
-  });
+  const gates = parseGates(valueOf(args, "feature-gates"));
+  const behavesAs = emulatedMinor(args) ?? version;
+  return Object.entries(allocatorGates).some(
+    ([gate, since]) => !(settingOf(gates, gate) ?? minorsAhead(behavesAs, since) >= 0),
+  );
 }
 
 function checkServiceRange({ network, version }: Cluster, { extraArgs }: ApiServer, report: Report): void {
   if (prefixLength(network.services) >= shortestServicePrefix || !limitsServiceRange(version, extraArgs)) return;
   const lifted = allocatorGates.DisableAllocatorDualWrite;
+  const behavesAs = emulatedMinor(extraArgs) ?? minorOf(version);
   const otherwise =
-    minorsAhead(version, lifted) < 0 ? `use ${lifted} or later` : "leave the allocator's feature gates on";
+    minorsAhead(behavesAs, lifted) < 0 ? `use ${lifted} or later` : "leave the allocator's feature gates on";
   report.hazard(
     "service-range",
-    `${show(network.services)} is too large for the API server of ${minorOf(version)}, which then exits. Use a prefix ` +
+    `${show(network.services)} is too large for the API server of ${behavesAs}, which then exits. Use a prefix ` +
       `of /${shortestServicePrefix} or longer, or ${otherwise}.`,
     network.services,
   );

@@ -1,5 +1,6 @@
 /** Whether a pool's cards, its image and its kernel modules fit together. */
 import type { Report } from "../../base/checks/problems";
+import { digList, digText } from "../../base/values/data";
 import { knownExtensions } from "../talos/known-extensions";
 import type { Pool } from "./resolve";
 
@@ -15,21 +16,60 @@ const needsCard = (extension: string) => /(^|\/)nvidia-(container-toolkit|fabric
 
 const loadModules = "List nvidia, nvidia_uvm, nvidia_drm and nvidia_modeset in kernelModules";
 
-export function checkGpus({ settings, machine, kernelModules, catalog }: Pool, report: Report): void {
+/** Modules that Talos has only with an extension. The factory gives the first name's extension for the second too. */
+const extensionModules: ReadonlyMap<string, readonly string[]> = new Map([
+  ["amdgpu", ["amdgpu", "amdgpu-firmware"]],
+  ["i915", ["i915", "i915-ucode"]],
+  ["drbd", ["drbd"]],
+  ["zfs", ["zfs"]],
+]);
+
+/** What a pool's workers boot with. */
+interface Image {
+  /** As a message starts with it. */
+  readonly schematic: string;
+  readonly extensions?: readonly string[];
+  /** Those that are loaded, whether by `kernelModules` or by a patch. */
+  readonly modules: readonly string[];
+}
+
+function checkOtherModules({ schematic, extensions, modules }: Image, report: Report): void {
+  // An extension of somebody else's may hold any module.
+  if (!extensions?.every((name) => name.startsWith("siderolabs/"))) return;
+  for (const [module, sources] of extensionModules) {
+    if (!modules.includes(module) || sources.some((name) => extensions.includes(`siderolabs/${name}`))) continue;
+    const remedy = `Give this pool a schematic with siderolabs/${sources[0]}, or remove the module.`;
+    report.warn("module-missing", `${schematic} has no module ${module}, so the workers cannot load it. ${remedy}`);
+  }
+}
+
+/** The toolkit's extension holds the driver's libraries, which work only with the modules of their own version. */
+function toolkitProblem({ schematic, extensions = [] }: Image): string | undefined {
+  const driver = extensions.find(isDriver) ?? "";
+  const branch = /^siderolabs\/.*-(lts|production)$/.exec(driver)?.[1];
+  if (!branch) return undefined;
+  const toolkit = extensions.find((name) => name.includes("nvidia-container-toolkit"));
+  const wanted = `siderolabs/nvidia-container-toolkit-${branch}`;
+  if (!toolkit) return `${schematic} has ${driver}, but not its libraries, so no pod can use a GPU. Add ${wanted}.`;
+  if (toolkit === wanted || !/-(lts|production)$/.test(toolkit)) return undefined;
+  return `${schematic} has ${driver} and ${toolkit}, whose versions differ, so no pod can use a GPU. Use ${wanted}.`;
+}
+
+function checkNvidia({ settings, machine, kernelModules }: Pool, image: Image, report: Report): void {
   const { schematicID } = machine.flavour;
-  const schematic = `The schematic ${schematicID.slice(0, 8)}…`;
-  const extensions = knownExtensions(schematicID, catalog?.goldens ?? []);
+  const { schematic, extensions } = image;
   const hasCard = machine.gpus.some(isNvidiaDevice);
-  const loads = kernelModules.some(({ name }) => isNvidiaModule(name));
+  const loads = image.modules.some(isNvidiaModule);
+  const isPatched = loads !== kernelModules.some(({ name }) => isNvidiaModule(name));
   // A pool that lists its own modules, and none of NVIDIA's, has some other use for its card.
   const wantsDriver = loads || (hasCard && !settings.kernelModules);
-  const offending = { schematicID, hasCard, loads };
+  const offending = { schematicID, hasCard, loads, ...(isPatched && { isPatched }) };
   const service = extensions?.find(needsCard);
 
   if (wantsDriver && extensions && !extensions.some(isDriver)) {
-    const key = !hasCard ? "kernelModules" : settings.gpus.length > 0 ? "gpus" : "instanceType";
+    const modulesAt = isPatched ? ["talos", "patches"] : ["kernelModules"];
     report
-      .at(key)
+      .at(...(hasCard ? [settings.gpus.length > 0 ? "gpus" : "instanceType"] : modulesAt))
       .hazard(
         "gpu-driver-missing",
         `${schematic} has no NVIDIA driver, so the workers cannot load its modules or use a GPU. Set this pool's ` +
@@ -52,5 +92,18 @@ export function checkGpus({ settings, machine, kernelModules, catalog }: Pool, r
     report
       .at("kernelModules")
       .warn("gpu-driver-unloaded", `${cause}, but nothing loads the driver's modules. ${remedy}.`);
-  }
+  } else if (loads) report.warn("gpu-toolkit", toolkitProblem(image));
+}
+
+/** @param patched The pool's config, if it has patches. */
+export function checkDrivers(pool: Pool, patched: readonly object[] | undefined, report: Report): void {
+  const { schematicID } = pool.machine.flavour;
+  const loaded = patched ? digList(patched[0], "machine", "kernel", "modules") : pool.kernelModules;
+  const image = {
+    schematic: `The schematic ${schematicID.slice(0, 8)}…`,
+    extensions: knownExtensions(schematicID, pool.catalog?.goldens ?? []),
+    modules: loaded.flatMap((module) => digText(module, "name") ?? []),
+  };
+  checkNvidia(pool, image, report);
+  checkOtherModules(image, report.at("kernelModules"));
 }

@@ -99,8 +99,10 @@ export const machineConfigDocuments = (
   logins: Logins = {},
 ): readonly object[] => withPatches(unpatched(pool, tokens, join, logins), pool);
 
-export function checkConfig(pool: Pool, report: Report): void {
-  if (patchesOf(pool).length > 0) checkPatched(unpatched(pool, tokenPlaceholders, joinPlaceholders, {}), pool, report);
+/** @returns The config, if the pool has patches. Otherwise the pool itself says all that the config does. */
+export function checkConfig(pool: Pool, report: Report): readonly object[] | undefined {
+  if (patchesOf(pool).length === 0) return undefined;
+  return checkPatched(unpatched(pool, tokenPlaceholders, joinPlaceholders, {}), pool, report);
 }
 
 /**

@@ -98,8 +98,9 @@ function checkPatch(patch: Patch, pool: Pool, result: readonly Data[], report: R
 /**
  * A finding goes to the patch's own path where the report reaches that, and otherwise to the pool.
  * @param documents The config before any patch.
+ * @returns The config after them.
  */
-export function checkPatched(documents: readonly object[], pool: Pool, report: Report): void {
+export function checkPatched(documents: readonly object[], pool: Pool, report: Report): Data[] {
   const patches = patchesOf(pool).map((each) => ({
     ...each,
     found: new Report([], ["talos", "patches", ...each.patch.at]),
@@ -119,6 +120,7 @@ export function checkPatched(documents: readonly object[], pool: Pool, report: R
       at[severity === "error" ? "error" : "warn"](rule, start + message);
     }
   }
+  return result;
 }
 
 /** The parts of the config that a patch touches, such as `machine.sysctls`. */

@@ -9,7 +9,7 @@ import { resolveSysctls } from "../kubelet/sysctls";
 import { checkPatches } from "../patches/parse";
 import { redirectImage } from "../platform/air-gap";
 import type { HealthCheck } from "../platform/cluster-api";
-import { checkMirrors } from "../platform/mirror-checks";
+import { checkMirrors, checkPatchedMirrors } from "../platform/mirror-checks";
 import type { Registries } from "../platform/registries";
 import type { Stamp } from "../platform/stamp";
 import { resolveVersion, skewProblem, talosWindowProblem, unknownTalosWarning } from "../platform/versions";
@@ -19,7 +19,7 @@ import type { Machine } from "../substrate/substrate";
 import { checkAlias, ifInUse, type NamedImage } from "../talos/alias";
 import { installerImage } from "../talos/flavour";
 import { resolveTalos } from "../talos/resolve";
-import { checkGpus, isNvidiaDevice } from "./gpus";
+import { checkDrivers, isNvidiaDevice } from "./gpus";
 import { resolveKubeletConfig } from "./kubelet";
 import { type NodeLabels, resolveLabels } from "./labels";
 import { checkConfig } from "./machine-config";
@@ -155,7 +155,8 @@ export function resolvePool(input: PoolInput, stamp: Stamp, report: Report): Poo
     provisionSeconds: seconds(health("maxNodeProvisionTime")),
     rollLimits: resolveRollLimits(settings, report),
   };
-  checkGpus(pool, report);
-  checkConfig(pool, report);
+  const patched = checkConfig(pool, report);
+  checkDrivers(pool, patched, report);
+  if (patched) checkPatchedMirrors(patched, pool.registries, report.at("talos", "patches"));
   return pool;
 }

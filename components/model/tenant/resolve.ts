@@ -4,9 +4,10 @@ import { sortedEntries } from "../../base/values/data";
 import { checkAddons, usesNodeRanges } from "../addons";
 import type { AddonContext } from "../addons/addon";
 import { checkIngressPools } from "../addons/ingress-pools";
-import { checkOwnHost } from "../addons/proxied-ingress";
+import { checkOwnHosts } from "../addons/proxied-ingress";
 import { ingressRole } from "../addons/values";
 import type { Catalog } from "../catalog/resolve";
+import { routedNames } from "../control-plane/exposure";
 import { type ControlPlane, resolveControlPlane } from "../control-plane/resolve";
 import { checkMaintenance, type Maintenance, resolveMaintenance } from "../maintenance/resolve";
 import { clusterApis } from "../platform/cluster-api";
@@ -88,7 +89,8 @@ export function resolveTenant(
   checkAddons(addons, report);
   checkIngressPools(addons, pools, report);
   checkUntaintedPool(pools, report);
-  checkOwnHost(addons, controlPlane.host, report);
+  const { host, exposure } = controlPlane;
+  checkOwnHosts(addons, host ? [host, ...routedNames(exposure, host)] : [], report);
   if (usesNodeRanges(addons)) checkPodRange(pools, report.at("network", "pods"));
   // In a component's arguments, the platform's findings are in the same report.
   const unused = new Set<unknown>(["talos", "platform"].filter((level) => !mirrorLevels(pools).has(level)));

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { ruleLinks } from "../../../components/base/checks/rules";
 import { toYaml } from "../../../components/base/kubernetes/manifest";
 import { validateFleet } from "../../../operations/common/validate";
+import { diffOf, errorsOf } from "../../operations/diff/support";
 import { check, fleetOf, only, otherSchematicID, poolFleet, refuses, render } from "../../support/fleets";
 import { projectRoot } from "../../support/shared-data";
 import { proxmoxPool, proxmoxTenant } from "./substrate/samples";
@@ -96,6 +97,16 @@ describe("hazards", () => {
       );
     const operator = (valuesOverride, rest = {}) =>
       fleetOf({ addons: { gpuOperator: { enabled: true, valuesOverride } } }, rest);
+    const patched = (pool: { talos?: object }, name = "nvidia") => ({
+      ...pool,
+      talos: { ...pool.talos, patches: [{ machine: { kernel: { modules: [{ name }] } } }] },
+    });
+    const own = (more = {}) => {
+      const chart = { chart: "gpu-operator", repository: "https://charts.example.test", version: "1.0.0" };
+      return fleetOf({ addons: { custom: { cards: { ...chart, ...more } } } });
+    };
+    const off = { enabled: false };
+    const amd = { kernelModules: [{ name: "amdgpu" }] };
     const values = "gpu-operator-driver addons.gpuOperator.valuesOverride";
     finds([
       ["a GPU on the default schematic", poolFleet({ gpus }), "gpu-driver-missing gpus"],
@@ -135,6 +146,25 @@ describe("hazards", () => {
         "gpu-driver-unloaded kernelModules",
       ],
       ["nothing once they are listed", poolFleet({ ...nvidia, instanceType: "gn1.xlarge", kernelModules })],
+      ["nothing once a patch loads them", onProxmox(patched(nvidia))],
+      ["modules that a patch loads", poolFleet(patched({})), "gpu-driver-missing talos.patches"],
+      ["a driver with no toolkit", spelt({ gpus }, "nonfree-kmod-nvidia-lts"), "gpu-toolkit"],
+      [
+        "a toolkit of another branch",
+        spelt({ gpus }, "nonfree-kmod-nvidia-lts", "nvidia-container-toolkit-production"),
+        "gpu-toolkit",
+      ],
+      ["another vendor's module", poolFleet(amd), "module-missing kernelModules"],
+      ["the same from a patch", onProxmox(patched({}, "i915")), "module-missing kernelModules"],
+      ["nothing with its extension", spelt(amd, "amdgpu")],
+      ["nothing with that extension's earlier name", spelt(amd, "amdgpu-firmware")],
+      [
+        "the operator as an addon of one's own",
+        own({ values: { toolkit: off } }),
+        "gpu-operator-driver addons.custom.cards.values.driver.enabled",
+      ],
+      ["nothing once it installs neither part", own({ values: { driver: off, toolkit: off } })],
+      ["nothing where a Secret may say so", own({ valuesSecret: "cards" })],
       [
         "the operator's driver",
         operator({ "gpu-operator": { driver: { enabled: true } } }),
@@ -146,6 +176,13 @@ describe("hazards", () => {
         `${values}.toolkit.enabled`,
       ],
     ]);
+
+    it("are brought to a pool that runs by a patch or an addon, and not by another edit", () => {
+      const refusals = (old: object, next: object) => errorsOf(diffOf(old, next)).length;
+      assert.equal(refusals(poolFleet(), poolFleet(patched({}))), 1);
+      assert.equal(refusals(poolFleet(patched({})), poolFleet({ ...patched({}), diskSize: "30Gi" })), 0);
+      assert.equal(refusals(own({ values: { driver: off, toolkit: off } }), own()), 1);
+    });
 
     it("are not in the operator's own values, on either profile", () => {
       for (const rest of [{}, generic]) {
@@ -179,6 +216,8 @@ describe("hazards", () => {
       ["nothing on v1.34", services(11, "v1.34")],
       ["nothing with the gate that lifts the limit", services(11, "v1.33", dualWrite(true))],
       ["v1.34 without that gate", services(11, "v1.34", dualWrite(false)), tooMany],
+      ["nothing with kube: before the gate", services(11, "v1.33", "--feature-gates=kube:DisableAllocatorDualWrite=1")],
+      ["v1.34 that emulates v1.33", services(11, "v1.34", "--emulated-version=1.33"), tooMany],
     ]);
 
     it("are not in the pod range that the message recommends", () => {
@@ -218,6 +257,11 @@ describe("hazards", () => {
       ],
       ["the API's host among the proxied ones", proxied(["www.example.net", "acme.lab.example.test"]), clash(1)],
       ["the same with a host of the tenant's own", proxied(["api.example.net"], { host: "api.example.net" }), clash(0)],
+      [
+        "the same with one of the API's extra names",
+        proxied(["k8s.example.net"], { controlPlane: { exposure: { extraNames: ["k8s.example.net"] } } }),
+        clash(0),
+      ],
       ["nothing in a wildcard over it", proxied(["*.lab.example.test"])],
       ["nothing where no host is proxied", proxied(["acme.lab.example.test"], {}, { exposeMethod: "LoadBalancer" })],
     ]);
@@ -228,6 +272,12 @@ describe("hazards", () => {
         /valuesOverride: \{ingress-nginx: \{controller: …\}\}/,
       );
       assert.match(message(override("fluxcd", { fluxcd: {} })), /valuesOverride: \{flux-instance: …\}/);
+      for (const values of [{ "controller.kind": "a" }, { "ingress-nginx": { "controller.kind": "a" } }])
+        assert.match(message(override("ingressNginx", values)), /: \{ingress-nginx: \{controller: \{kind: …\}\}\}/);
+      assert.match(
+        message(override("ingressNginx", { "controller.kind": "a" }, generic)),
+        /valuesOverride: \{controller: \{kind: …\}\}/,
+      );
     });
   });
 
@@ -242,6 +292,7 @@ describe("hazards", () => {
 
     it("only by a name that is known", () => {
       refuses(fleetOf({ ignoreRules: ["worker-disc"] }), "tenants[0].ignoreRules[0]", /nearest one, worker-disk\./);
+      refuses(fleetOf({ ignoreRules: ["unread-file"] }), "tenants[0].ignoreRules[0]", /or name a rule of docs/);
     });
 
     it("but not an error that shares the name", () => {

@@ -16,6 +16,8 @@ export const tenantRules = {
     "worker-memory-low",
     "apiserver-memory",
     "gpu-driver-unloaded",
+    "gpu-toolkit",
+    "module-missing",
     "values-override",
     "tainted-pools",
   ],

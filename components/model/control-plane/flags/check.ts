@@ -1,9 +1,9 @@
 /** Finds the flags on which the API server would exit. */
 import { type Report, show } from "../../../base/checks/problems";
-import { minorOf } from "../../../base/values/version";
+import { minorOf, minorsAhead } from "../../../base/values/version";
 import { Gates } from "./gates";
 import { unknownName } from "./names";
-import { type Flag, parseFlag, parseSwitch } from "./syntax";
+import { emulatedMinor, type Flag, parseFlag, parseSwitch } from "./syntax";
 import { type Abilities, abilitiesOf, type FlagKind } from "./table";
 
 export const uidFlag = { name: "requestheader-uid-headers", header: "X-Remote-Uid", gate: "RemoteRequestHeaderUID" };
@@ -31,6 +31,13 @@ const readable: Record<Exclude<FlagKind, "other">, [(value: string) => boolean, 
 
 const pluginFlags = ["enable-admission-plugins", "disable-admission-plugins", "admission-control"];
 
+/** The flags that take only these words, as the API server's help lists them. */
+const choices: ReadonlyMap<string, readonly string[]> = new Map([
+  ["tls-min-version", ["VersionTLS10", "VersionTLS11", "VersionTLS12", "VersionTLS13"]],
+  ["logging-format", ["text", "json"]],
+  ["authorization-mode", ["AlwaysAllow", "AlwaysDeny", "ABAC", "Webhook", "RBAC", "Node"]],
+]);
+
 const apiServer = "the API server";
 
 export function emptyProblem(
@@ -55,6 +62,16 @@ export function unreadableValue({ name, value = "" }: Flag, kind: FlagKind, prog
   return `--${name} cannot read ${show(value)}, so ${program} exits. Give ${expected}.`;
 }
 
+/** An upgrade can leave the emulated minor too far behind. */
+function emulationProblem({ name, value }: Flag, { minor }: Abilities): string | undefined {
+  const emulated = name === "emulated-version" && emulatedMinor([`--${name}=${value}`]);
+  if (!emulated) return undefined;
+  const behind = minorsAhead(minor, emulated);
+  if (behind >= 0 && behind <= 3 && !/\d\.\d+\.\d/.test(value!)) return undefined;
+  const remedy = "Give this minor or one of the three before it, with no patch.";
+  return `Kubernetes ${minor} cannot emulate ${show(value)}, so the API server exits. ${remedy}`;
+}
+
 function valueProblem(flag: Flag, kind: FlagKind, abilities: Abilities): string | undefined {
   if (kind !== "other") return unreadableValue(flag, kind);
   const { name, value = "" } = flag;
@@ -62,8 +79,14 @@ function valueProblem(flag: Flag, kind: FlagKind, abilities: Abilities): string 
   if (name === uidFlag.name && !items.some((item) => item.toLowerCase() === uidFlag.header.toLowerCase())) {
     return `--${name} lacks ${uidFlag.header}, so the API server exits. Add that header to it.`;
   }
+  const words = choices.get(name);
+  const odd = words && items.find((item) => !words.includes(item));
+  if (words && odd !== undefined)
+    return `--${name} does not know ${show(odd)}, so the API server exits. Use ${words.join(", ")}.`;
   const stranger = pluginFlags.includes(name) ? items.find((item) => !abilities.admissionPlugins.has(item)) : undefined;
-  return stranger === undefined ? undefined : unknownName(abilities, "admissionPlugins", stranger);
+  return stranger === undefined
+    ? emulationProblem(flag, abilities)
+    : unknownName(abilities, "admissionPlugins", stranger);
 }
 
 function gateProblem(name: string, gates: Gates, { minor }: Abilities): string | undefined {

@@ -31,6 +31,10 @@ describe("a flag that stops the API server", () => {
     ["v1.35", "--audit-log-maxag=3", "apiserver-flag", /Write --audit-log-maxage,/],
     ["v1.35", "--insecure-port=0", "apiserver-flag", /exits\. Remove it\./],
     ["v1.35", "--event-ttl=1d", "apiserver-flag", /cannot read "1d"/],
+    ["v1.35", "--tls-min-version=1.2", "apiserver-flag", /Use VersionTLS10, /],
+    ["v1.35", "--authorization-mode=Node,Rbac", "apiserver-flag", /does not know "Rbac"/],
+    ["v1.35", "--emulated-version=1.31", "apiserver-flag", /v1\.35 cannot emulate "1\.31"/],
+    ["v1.33", "--emulated-version=kube=1.34", "apiserver-flag", /cannot emulate/],
     ["v1.35", "--profiling=no", "apiserver-flag", /true or false/],
     ["v1.35", "--enable-admission-plugins=NodeRestriction,PodSecurityPolicy", "apiserver-flag", /"PodSecurityPolicy"/],
     ["v1.35", gates("UserNamespacesPodSecurityStandards=true"), "feature-gate", /v1\.34 was the last to have it/],
@@ -54,6 +58,7 @@ describe("a flag that stops the API server", () => {
 
   it("is none where the version takes it, or is not in the table", () => {
     const fine = [
+      ["v1.34", "--emulated-version=1.31", "--tls-min-version=VersionTLS13", "--authorization-mode=Node,RBAC"],
       ["v1.32", "--cloud-provider=external", "--apiserver-count=2", gates("SidecarContainers=false")],
       ["v1.32", uid, gates("RemoteRequestHeaderUID=true")],
       ["v1.33", uid, "--profiling", "--event-ttl=1h30m", gates("SidecarContainers=true, AllAlpha = False,")],

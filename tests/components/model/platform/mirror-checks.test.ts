@@ -4,13 +4,21 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { evidence } from "../../../../components/resources/hazard-evidence";
 import { validateFleet } from "../../../../operations/common/validate";
+import { diffOf, errorsOf } from "../../../operations/diff/support";
 import { only, poolFleet, render, resolved } from "../../../support/fleets";
 
 const config = { "cache.example.org": { tls: { insecureSkipVerify: true } } };
 const mirror = (url, more = {}) => ({ "ghcr.io": { endpoints: [url], ...more } });
 const plain = mirror("http://cache.example.org");
 const talos = (registryMirrors) => (registryMirrors ? { talos: { registryMirrors } } : {});
-const fleet = ({ platform, tenant, pool, tls = config, more = {} }) =>
+interface Levels {
+  platform?: object;
+  tenant?: object;
+  pool?: object;
+  tls?: object;
+  more?: object;
+}
+const fleet = ({ platform, tenant, pool, tls = config, more = {} }: Levels) =>
   poolFleet(
     talos(pool),
     { platform: { registries: { mirrors: platform ?? {}, config: tls } } },
@@ -54,6 +62,31 @@ describe("a mirror that Talos cannot use", () => {
     };
     assert.deepEqual(found({}, document), ["error mirror-tls endpoints[0].url"]);
     assert.deepEqual(found({ pool: {} }, document), []);
+  });
+
+  it("is found where a patch gives either half of it, in either form", () => {
+    const patched = (...patches: object[]) => ({ talos: { patches } });
+    const document = (kind: string, name: string, more: object) => ({ apiVersion: "v1alpha1", kind, name, ...more });
+    const mirrorAt = (url: string) => patched(document("RegistryMirrorConfig", "ghcr.io", { endpoints: [{ url }] }));
+    const inMain = patched({ machine: { registries: { mirrors: plain } } });
+    const tls = patched(document("RegistryTLSConfig", "cache.example.org", { insecureSkipVerify: true }));
+    const at = "tenants[0].nodeGroups.md0.talos.patches";
+    for (const levels of [
+      { more: inMain },
+      { more: mirrorAt("http://cache.example.org") },
+      { pool: plain, tls: {}, more: tls },
+    ])
+      assert.deepEqual(found(levels), [`error mirror-tls ${at}`]);
+    assert.deepEqual(found({ more: mirrorAt("https://cache.example.org/v2/hub") }), [`warning mirror-path ${at}`]);
+    assert.deepEqual(found({ more: mirrorAt("https://cache.example.org") }), []);
+    assert.equal(found({ platform: plain, more: tls }).length, 1);
+
+    const refusals = (old: object, next: object) => errorsOf(diffOf(old, next)).length;
+    assert.equal(refusals(poolFleet(), poolFleet(inMain, { platform: { registries: { config } } })), 1);
+    assert.equal(
+      refusals(fleet({ more: inMain }), fleet({ more: { ...inMain, hibernated: false, labels: { a: "b" } } })),
+      0,
+    );
   });
 
   it("has TLS settings only if they say something, for the very host and port", () => {
