@@ -4,6 +4,7 @@ import { childSchema, presenceMatters, unwrap } from "../../base/checks/normalis
 import type { Path } from "../../base/checks/problems";
 import { Spelt } from "../../base/checks/spelt";
 import { type Data, dig, isData } from "../../base/values/data";
+import { decidesOverride } from "../platform/registry-spellings";
 import { fleetTenantSchema } from "./schema";
 
 type Schema = z.core.$ZodType | undefined;
@@ -33,6 +34,7 @@ function rivalsOf(parent: Path, key: string, siblings: Data): readonly string[] 
     return key === "resources" ? ["instanceType"] : [];
   }
   if (isTalos(parent)) return key === "alias" ? flavourKeys : flavourKeys.includes(key) ? ["alias"] : [];
+  if (key === "endpoints" && decidesOverride.has(siblings.endpoints as object)) return ["overridePath"];
   // A container's `resources` override its preset key by key, so a nearer preset would have no effect beside them.
   if (parent[0] === "controlPlane" && key === "resourcesPreset") return ["resources"];
   const isOneOf =

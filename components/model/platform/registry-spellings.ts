@@ -15,6 +15,9 @@ export const withApiPath = (url: string): string => `${withoutTrailingSlash(url)
 
 const endpointSchema = z.strictObject({ url: z.unknown().optional(), overridePath: z.boolean().optional() });
 
+/** The lists of endpoints from whose items the mirror's `overridePath` was taken. It goes when the list is replaced. */
+export const decidesOverride = new WeakSet<object>();
+
 /** An endpoint as `{url, overridePath}`. Here the switch belongs to the mirror, so endpoints that differ are aligned. */
 export const endpointMaps: Spelling = (mirror) => {
   const given = mirror.get("endpoints");
@@ -29,12 +32,11 @@ export const endpointMaps: Spelling = (mirror) => {
   const overriding = endpoints.some(({ overridePath }) => overridePath);
   const isStated = endpoints.some(({ overridePath }) => overridePath !== undefined);
   mirror.set(["overridePath"], isStated ? overriding : undefined);
-  mirror.set(
-    ["endpoints"],
-    endpoints.map(({ url, overridePath }) =>
-      overriding && !overridePath && typeof url === "string" ? withApiPath(url) : url,
-    ),
+  const urls = endpoints.map(({ url, overridePath }) =>
+    overriding && !overridePath && typeof url === "string" ? withApiPath(url) : url,
   );
+  mirror.set(["endpoints"], urls);
+  if (usual === undefined) decidesOverride.add(urls);
 };
 
 const documentKinds = ["RegistryMirrorConfig", "RegistryTLSConfig", "RegistryAuthConfig"] as const;

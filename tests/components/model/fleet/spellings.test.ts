@@ -172,6 +172,16 @@ describe("mirrors as Talos 1.12 writes them", () => {
     );
   });
 
+  it("take their overridePath along when a tenant replaces its class's endpoints", () => {
+    const own = { "docker.io": { endpoints: ["https://a.test"] } };
+    const heir = (registryMirrors: object) =>
+      fleetOf({ class: "a", talos: { registryMirrors: own } }, { classes: { a: { talos: { registryMirrors } } } });
+    const written = (more: object) =>
+      levels.tenant({ "docker.io": { ...own["docker.io"], skipFallback: true, ...more } });
+    assert.deepEqual(render(heir({ "docker.io": mirror })), render(written({})));
+    assert.deepEqual(render(heir(clean)), render(written({ overridePath: true })));
+  });
+
   it("keep each endpoint's meaning where only some override the path", () => {
     const endpoints = [{ url: "https://a.test:5000" }, "https://b.test/v2/", { url: hub, overridePath: "true" }];
     const aligned = { endpoints: ["https://a.test:5000/v2", "https://b.test/v2", hub], overridePath: true };
