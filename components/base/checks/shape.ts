@@ -3,7 +3,7 @@ import { type Data, dig } from "../values/data";
 import { floodOf } from "./flood";
 import { meantKey, nearest } from "./nearest";
 import { childSchema, normalise, unwrap } from "./normalise";
-import { type Remark, type Path, Report, show } from "./problems";
+import { formatPath, type Remark, type Path, Report, show } from "./problems";
 import { respell } from "./spellings";
 
 /** What to say, in place of the nearest known key, about keys that people have reason to try. */
@@ -33,6 +33,11 @@ function describe(issue: z.core.$ZodIssue, value: unknown, schema: z.core.$ZodTy
   switch (issue.code) {
     case "invalid_type": {
       const own = schema && wrongType.get(unwrap(schema))?.message;
+      // A pasted document may hold a credential, so it is not quoted.
+      const isBlock =
+        typeof value === "string" && value.includes("\n") && ["object", "record"].includes(issue.expected);
+      if (isBlock && !own)
+        return ["type", "This is a block of text, and a map is needed. Remove the | or > before it."];
       return ["type", own ?? `${show(value)} is not ${expectations[issue.expected] ?? issue.expected}.`];
     }
     case "invalid_union":
@@ -50,8 +55,13 @@ function describe(issue: z.core.$ZodIssue, value: unknown, schema: z.core.$ZodTy
             "value",
             `${show(value)} is too small. Give ${issue.inclusive ? "at least" : "more than"} ${issue.minimum}.`,
           ];
-    case "too_big":
-      return ["value", `${show(value)} is too large. Give at most ${issue.maximum}.`];
+    case "too_big": {
+      const isMode = issue.maximum === 0o777 && /^[0-7]{3}$/.test(show(value));
+      const remedy = isMode
+        ? `A file mode in octal starts with a zero: write 0${show(value)}`
+        : `Give at most ${issue.maximum}`;
+      return ["value", `${show(value)} is too large. ${remedy}.`];
+    }
     case "invalid_key":
       return ["name", issue.issues[0]!.message];
     default:
@@ -59,11 +69,26 @@ function describe(issue: z.core.$ZodIssue, value: unknown, schema: z.core.$ZodTy
   }
 }
 
-function unknownKey(key: string, parent: z.core.$ZodType): string {
+/** The maps in which a key is known, at the nearest level below a map that has any. */
+function homesOf(key: string, maps: readonly (readonly [Path, z.core.$ZodType])[]): string[] {
+  const inner = maps.flatMap(([path, map]) =>
+    Object.entries((map as z.ZodObject).shape as Record<string, z.core.$ZodType>)
+      .map(([name, child]) => [[...path, name], unwrap(child)] as const)
+      .filter(([, child]) => child._zod.def.type === "object"),
+  );
+  const homes = inner.filter(([, map]) => childSchema(map, key)).map(([path]) => formatPath(path));
+  return homes.length > 0 || inner.length === 0 ? homes : homesOf(key, inner);
+}
+
+function unknownKey(key: string, parent: z.core.$ZodType, outer?: z.core.$ZodType): string {
   const refused = dig(refusedKeys.get(parent), key);
   if (typeof refused === "string") return refused;
   const near = meantKey(key, Object.keys((parent as z.ZodObject).shape));
-  return `${show(key)} is not a known key. Remove it${near ? `, or use the nearest known one, ${near}` : ""}.`;
+  const fault = `${show(key)} is not a known key. Remove it`;
+  if (near) return `${fault}, or use the nearest known one, ${near}.`;
+  if (outer?._zod.def.type === "object" && childSchema(outer, key)) return `${fault}, or move it one level up.`;
+  const homes = homesOf(key, [[[], parent]]);
+  return homes.length === 1 ? `${fault}, or move it under ${homes[0]}.` : `${fault}.`;
 }
 
 const schemaAt = (root: z.core.$ZodType, path: Path) => path.reduce<z.core.$ZodType | undefined>(childSchema, root);
@@ -74,7 +99,11 @@ function findingsOf(issues: readonly z.core.$ZodIssue[], root: z.ZodType, input:
     const path = issue.path as Path;
     const schema = schemaAt(root, path);
     if (issue.code !== "unrecognized_keys") report.at(...path).error(...describe(issue, dig(input, ...path), schema));
-    else for (const key of issue.keys) report.at(...path, key).error("unknown-key", unknownKey(key, unwrap(schema!)));
+    else {
+      const outer = path.length > 0 ? unwrap(schemaAt(root, path.slice(0, -1))!) : undefined;
+      for (const key of issue.keys)
+        report.at(...path, key).error("unknown-key", unknownKey(key, unwrap(schema!), outer));
+    }
   }
   return report.findings;
 }

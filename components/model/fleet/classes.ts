@@ -1,6 +1,6 @@
 /** A fleet's classes: which one inherits from which, and what each gives a tenant. */
 import { labelName } from "../../base/checks/fields";
-import { meant, nearest } from "../../base/checks/nearest";
+import { meant } from "../../base/checks/nearest";
 import { type Path, type Problem, show } from "../../base/checks/problems";
 import { Spelt } from "../../base/checks/spelt";
 import { type Data, dig, digList, isData } from "../../base/values/data";
@@ -123,7 +123,7 @@ export class Classes {
     if (value === "") return undefined;
     if (this.written.has(name)) return name;
     if (name) {
-      const near = nearest(name, [...this.written.keys()]);
+      const near = meant(name, [...this.written.keys()]);
       const remedy = near ? `The nearest is ${show(near)}` : "Declare it under classes, or include the file that does";
       this.refuse(holder, [key], "unknown-class", `${show(name)} is not a class of this fleet. ${remedy}.`);
     } else if (key === "class") {
@@ -246,9 +246,10 @@ export class Classes {
     if (dropped.length === 0) return;
     const warn = (path: Path, message: string) =>
       this.problems.push(own.locate({ severity: "warning", rule: "dropped-pool", path, message }));
-    const offered = isData(inherited.nodeGroups) ? Object.keys(inherited.nodeGroups) : [];
-    for (const name of dropped.filter((each) => !offered.includes(each))) {
-      const near = meant(name, offered);
+    const offered = new Set(isData(inherited.nodeGroups) ? Object.keys(inherited.nodeGroups) : []);
+    for (const [i, name] of dropped.filter((each) => !offered.has(each)).entries()) {
+      // Finding the nearest name is slow among thousands.
+      const near = i < 20 && meant(name, [...offered]);
       const remedy = near ? `Remove this, or write the nearest name, ${show(near)}` : "Remove this";
       warn(["nodeGroups", name], `false drops nothing, as no pool ${show(name)} is inherited. ${remedy}.`);
     }

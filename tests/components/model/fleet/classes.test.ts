@@ -208,6 +208,10 @@ tenants: [{name: t, namespace: n, class: 1.30, nodeGroups: {b: no, c: "false"}}]
 });
 
 describe("a mistake in a class", () => {
+  it("is not mended with another class, if the name is like none", () => {
+    refuses(fleetOf({ class: "standard" }, { classes: { big: {} } }), "tenants[0].class", /or include the file/);
+  });
+
   const fleet = (base, tenants, more = {}) => ({ platform, classes: { base, ...more }, tenants });
 
   it("is one error, at its line, with the number of tenants that it reaches", () => {
@@ -357,6 +361,14 @@ classes:
 });
 
 describe("the limits of classes", () => {
+  it("look for the nearest pool only for the first drops that match none", () => {
+    const pools = (start: string, value: unknown) =>
+      Object.fromEntries(Array.from({ length: 21 }, (_, i) => [`${start}${i}`, value]));
+    const classes = { a: { nodeGroups: pools("batch", { maxReplicas: 1 }) } };
+    const { problems } = check(fleetOf({ class: "a", nodeGroups: pools("bach", false) }, { classes }));
+    assert.deepEqual([problems.length, problems.filter(({ message }) => /nearest/.test(message)).length], [21, 20]);
+  });
+
   const chain = (length) =>
     Object.fromEntries(Array.from({ length }, (_, i) => [`c${i}`, i ? { class: `c${i - 1}` } : {}]));
 

@@ -12,6 +12,28 @@ const pool = (fields) => tenant(`nodeGroups: {md0: {${fields}}}`);
 const override = (values) => tenant(`addons: {cilium: {valuesOverride: {cilium: {own: ${values}}}}}`);
 
 describe("files as people write them", () => {
+  it("are told where a key belongs that is at the wrong level", () => {
+    refuses(tenant("extraVolumes: []"), "tenants[0].extraVolumes", /or move it under controlPlane\.apiServer\.$/);
+    refuses(pool("kubelet: {diskSize: 50Gi}"), "tenants[0].nodeGroups.md0.kubelet.diskSize", /one level up\.$/);
+    refuses(tenant("resourcesPreset: large"), "tenants[0].resourcesPreset", /Remove it\.$/);
+  });
+
+  it("are told how to write a map that was pasted as text, which is not quoted", () => {
+    const text = tenant("addons:\n  cilium:\n    valuesOverride: |\n      password: hunter2");
+    refuses(
+      text,
+      "tenants[0].addons.cilium.valuesOverride",
+      /^This is a block of text.* Remove the \| or > before it\.$/,
+    );
+  });
+
+  it("are told how to write a file mode that lacks its zero", () => {
+    const text = tenant(
+      "controlPlane: {apiServer: {extraVolumes: [{name: a, configMap: {name: a, defaultMode: 644}}]}}",
+    );
+    refuses(text, "tenants[0].controlPlane.apiServer.extraVolumes[0].configMap.defaultMode", /write 0644\.$/);
+  });
+
   const clean = tenant("version: v1.34\nnodeGroups:\n  a: {}\n  b:\n    maxReplicas: 3\n    logSerialConsole: true");
   const utf16 = (text) => Buffer.from(text, "utf16le");
   const data = {

@@ -72,7 +72,7 @@ tenants:
   });
 
   it("offers no key that is far from the unknown one", () => {
-    for (const key of ["annotations", "tails", "mode", "cpu", "nodes"]) {
+    for (const key of ["annotations", "tails", "mode", "ram", "nodes"]) {
       refuses(poolFleet({ [key]: 3 }), `tenants[0].nodeGroups.md0.${key}`, /is not a known key\. Remove it\.$/);
     }
     refuses(poolFleet({}, {}, { taints: [] }), "tenants[0].taints", /is not a known key\. Remove it\.$/);
