@@ -11,6 +11,9 @@ const objectSuffix = (name: string) => `addon-${name}`;
 
 const longestRelease = 53;
 
+/** Far above real use. The search for circles takes long among thousands. */
+export const mostCustomAddons = 200;
+
 /** Those that are on, each with the tenant's keys over the platform's. */
 function entriesOf({ cluster, addons }: AddonContext): [string, CustomAddonSettings][] {
   const [shared, own] = [cluster.platform.addons?.custom, addons.custom];
@@ -25,8 +28,9 @@ const builtInsNamed = (key: string, builtIn: readonly Addon[]) =>
 /** @param builtIn The built-in addons that are on. */
 export function customAddons(context: AddonContext, builtIn: readonly Addon[]): Addon[] {
   const entries = entriesOf(context);
+  const names = new Set(entries.map(([name]) => name));
   const needed = (key: string) =>
-    entries.some(([name]) => name === key) ? [objectSuffix(key)] : builtInsNamed(key, builtIn).map(({ name }) => name);
+    names.has(key) ? [objectSuffix(key)] : builtInsNamed(key, builtIn).map(({ name }) => name);
   return entries.flatMap(([name, settings]): Addon[] => {
     const { repository, version, chart = name, namespace = name, images = [], values = {}, valuesSecret } = settings;
     if (!repository || !version) return [];
@@ -69,6 +73,10 @@ function checkImages({ cluster }: AddonContext, images: readonly string[], repor
 /** @param report That of the tenant's `addons.custom`. */
 export function checkCustomAddons(context: AddonContext, builtIn: readonly Addon[], report: Report): void {
   const entries = new Map(entriesOf(context));
+  if (entries.size > mostCustomAddons) {
+    const remedy = `Keep to ${mostCustomAddons}, or let a Flux inside the tenant install them.`;
+    return report.error("limit", `The tenant has ${entries.size} addons of your own. ${remedy}`);
+  }
   for (const [name, settings] of entries) {
     const at = report.at(name);
     for (const key of ["repository", "version"] as const) {

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { mostCustomAddons } from "../../../../components/model/addons/custom";
 import { mirrorList } from "../../../../operations/mirror/list";
 import { check, fleetOf, only, refuses, render, resolved } from "../../../support/fleets";
 
@@ -7,6 +8,13 @@ const withAddons = (custom, platform = {}, addons = {}) => fleetOf({ addons: { c
 const airGap = { registry: "registry.example.test", imageFactoryURL: "https://files.example.test" };
 
 describe("addons of the user's own", () => {
+  it("are limited in number", () => {
+    const many = (length: number) =>
+      fleetOf({ addons: { custom: Object.fromEntries(Array.from({ length }, (_, i) => [`a${i}`, chart])) } });
+    assert.deepEqual(check(many(mostCustomAddons)).problems, []);
+    refuses(many(mostCustomAddons + 1), "tenants[0].addons.custom", /has 201 addons/);
+  });
+
   it("are installed from their repository after Cilium and what they name, on either profile", () => {
     const custom = {
       agent: { ...chart, values: { note: "$(x) {{ y }}" }, valuesSecret: "more", dependsOn: ["certManager", "base"] },
