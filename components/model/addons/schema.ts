@@ -5,8 +5,13 @@ import { alsoSpelt } from "../../base/checks/spellings";
 import { customAddonsSchema } from "../platform/custom-addons";
 import { singleHost } from "./spellings";
 
-const enabled = z.boolean().default(false).describe("Install it.");
-const valuesOverride = field.freeform().default({}).describe("Helm values, merged over the computed ones.");
+const enabled = z.boolean().default(false).describe("Whether to install this addon in the tenant.");
+const valuesOverride = field
+  .freeform()
+  .default({})
+  .describe(
+    "Helm values that are merged over those which talos-fleet computes. On `cozystack`, they go under the chart's name.",
+  );
 
 const optional = (purpose: string) => z.strictObject({ enabled, valuesOverride }).prefault({}).describe(purpose);
 const implied = (purpose: string) => z.strictObject({ valuesOverride }).prefault({}).describe(purpose);
@@ -14,10 +19,13 @@ const implied = (purpose: string) => z.strictObject({ valuesOverride }).prefault
 const ingressHost = field.cautioned((value) => field.dnsName(value.replace(/^\*\./, "")), addressForName);
 
 export const addonsSchema = z.strictObject({
-  cilium: implied("The CNI. Always on."),
-  coredns: implied("The cluster's DNS. Always on."),
-  gatewayAPI: z.strictObject({ enabled }).prefault({}).describe("The Gateway API's CRDs, served by Cilium."),
-  certManager: optional("cert-manager."),
+  cilium: implied("Cilium provides the tenant's pod network. It is always installed."),
+  coredns: implied("CoreDNS answers DNS queries inside the tenant. It is always installed."),
+  gatewayAPI: z
+    .strictObject({ enabled })
+    .prefault({})
+    .describe("This installs the Gateway API's CRDs, and makes Cilium serve them."),
+  certManager: optional("cert-manager issues and renews certificates inside the tenant."),
   ingressNginx: z
     .strictObject({
       enabled,
@@ -25,26 +33,41 @@ export const addonsSchema = z.strictObject({
       exposeMethod: z
         .enum(["Proxied", "LoadBalancer"])
         .default("Proxied")
-        .describe("Through the management cluster's ingress, or through a load balancer of its own."),
+        .describe(
+          "With `Proxied`, traffic arrives through the management cluster's ingress. With `LoadBalancer`, ingress-nginx has a load balancer of its own.",
+        ),
       onEveryNode: z
         .boolean()
         .default(false)
         .describe("Run it on every node, whatever the pools' roles. `adopt` sets this, as Cozystack runs it so."),
       hosts: alsoSpelt(
-        z.array(field.text(ingressHost)).default([]).describe("The hosts to forward when `Proxied`."),
+        z
+          .array(field.text(ingressHost))
+          .default([])
+          .describe(
+            "The hosts that the management cluster's ingress forwards to the tenant, if `exposeMethod` is `Proxied`.",
+          ),
         singleHost,
       ),
     })
     .prefault({})
-    .describe("ingress-nginx, on the pools that have the role `ingress-nginx`."),
-  ouroboros: optional("Lets pods reach their own ingress hosts under the PROXY protocol. Needs `ingressNginx`."),
-  gpuOperator: optional("NVIDIA's GPU operator."),
-  hami: optional("Shares one GPU between pods. Needs `gpuOperator`."),
-  velero: optional("Backups."),
-  fluxcd: optional("A Flux of the tenant's own."),
-  monitoringAgents: optional("Sends metrics and logs to the platform's monitoring stack."),
-  verticalPodAutoscaler: implied("On together with `monitoringAgents`."),
-  custom: customAddonsSchema.describe("Helm charts of your own by name, merged key by key over the platform's."),
+    .describe("ingress-nginx serves the tenant's Ingresses. It runs on the pools that have the role `ingress-nginx`."),
+  ouroboros: optional(
+    "Ouroboros lets pods reach their own ingress hosts under the PROXY protocol. It needs `ingressNginx`.",
+  ),
+  gpuOperator: optional(
+    "NVIDIA's GPU operator offers the workers' GPUs to pods. The driver must come from the pool's image.",
+  ),
+  hami: optional("HAMi shares one GPU between pods. It needs `gpuOperator`."),
+  velero: optional("Velero backs up objects and volumes from inside the tenant."),
+  fluxcd: optional("This installs a Flux inside the tenant, for the tenant's own use."),
+  monitoringAgents: optional("These agents send metrics and logs to the platform's monitoring stack."),
+  verticalPodAutoscaler: implied(
+    "The Vertical Pod Autoscaler adjusts the requests of pods. It is installed whenever `monitoringAgents` is.",
+  ),
+  custom: customAddonsSchema.describe(
+    "Your own Helm charts, each under a name that you choose. They are merged key by key over the platform's.",
+  ),
 });
 
 export type AddonSettings = z.output<typeof addonsSchema>;

@@ -32,20 +32,26 @@ export const goldenSchema = z.strictObject({
     bareSchematic,
   ),
   version: field.text(talosVersionProblem).describe("The Talos version, such as v1.13.6."),
-  arch: z.enum(architectures).default("amd64").describe("The CPU architecture."),
+  arch: z.enum(architectures).default("amd64").describe("The CPU architecture that the image is built for."),
   revision: field
     .count(1)
     .default(1)
     .describe("A golden cannot be edited. To grow or move one, list it again with a higher revision."),
-  imageFactoryURL: imageFactoryURL.describe("Overrides the catalog's value for this image."),
-  storageClass: storageClass.describe("Overrides the catalog's value for this image."),
-  storage: storage.describe("Overrides the catalog's value for this image."),
+  imageFactoryURL: imageFactoryURL.describe(
+    "The Image Factory that this golden is imported from. It overrides the catalog's.",
+  ),
+  storageClass: storageClass.describe("The StorageClass of this golden. It overrides the catalog's."),
+  storage: storage.describe("The size of this golden. It overrides the catalog's."),
   checksum: field
     .text(checksum)
     .optional()
     .describe("The hash of the compressed download, as `sha256:<hex>`. It needs CDI v1.65 or later."),
-  certConfigMap: nameBesideGolden.describe("Overrides the catalog's value for this image."),
-  secretRef: nameBesideGolden.describe("Overrides the catalog's value for this image."),
+  certConfigMap: nameBesideGolden.describe(
+    "The ConfigMap with the CA bundle for this golden's import. It overrides the catalog's.",
+  ),
+  secretRef: nameBesideGolden.describe(
+    "The Secret with the login for this golden's import. It overrides the catalog's.",
+  ),
   deprecatedAfter: field
     .text(field.date)
     .optional()

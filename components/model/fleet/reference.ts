@@ -26,8 +26,10 @@ export function editorSchema(): JsonSchema {
 }
 
 function typeOf(schema: JsonSchema): string {
-  if (schema.enum && schema.enum.length <= 8) return schema.enum.map((choice) => `\`${String(choice)}\``).join(", ");
-  if (schema.anyOf) return "text or number";
+  if (schema.enum && schema.enum.length <= 8)
+    return schema.enum.map((choice) => `\`${String(choice) || '""'}\``).join(", ");
+  if (schema.anyOf) return [...new Set(schema.anyOf.map(typeOf))].join(" or ");
+  if (Array.isArray(schema.type)) return schema.type.map((type: JsonSchema["type"]) => typeOf({ type })).join(" or ");
   const names: Record<string, string> = { string: "text", integer: "whole number", boolean: "switch", object: "map" };
   return schema.type === "array" ? "list" : (names[String(schema.type)] ?? String(schema.type));
 }

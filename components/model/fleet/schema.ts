@@ -12,10 +12,12 @@ export const fleetTenantSchema = z
     ...tenantSchema.shape,
     class: field
       .optionalText(field.labelName)
-      .describe("The class whose keys it inherits. By default `platform.defaultClass`; empty is no class."),
+      .describe(
+        "The class whose keys the tenant inherits. An empty text means no class. By default `platform.defaultClass`.",
+      ),
     platform: namespaceSettingsSchema
       .prefault({})
-      .describe("Overrides these settings of the platform for this tenant."),
+      .describe("Settings that replace those of the platform for this tenant alone."),
   })
   .register(refusedKeys, { ...misplacedAlias, extends: "To inherit from a class, write class: NAME." });
 

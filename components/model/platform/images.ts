@@ -55,7 +55,10 @@ const override = (purpose: string) => field.text(field.orEmpty(field.imageRefere
 
 export const imagesSchema = z.strictObject({
   ...(Object.fromEntries(
-    imageNames.map((name) => [name, override(`In place of \`${builtInImages[name].split("@")[0]}\`.`)]),
+    imageNames.map((name) => [
+      name,
+      override(`The image to run in place of \`${builtInImages[name].split("@")[0]}\`.`),
+    ]),
   ) as Record<keyof Images, ReturnType<typeof override>>),
   kubectl: override("Accepted so that Cozystack's values can be pasted in. Nothing here runs kubectl."),
 });

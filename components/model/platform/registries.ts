@@ -58,18 +58,22 @@ const tlsSchema = z
 
 export const registriesSchema = z.strictObject({
   mirrors: alsoSpelt(
-    mirrorsSchema.default({}).describe("Mirrors by registry host, or `*` for all."),
+    mirrorsSchema
+      .default({})
+      .describe("The mirrors of each registry, under that registry's host. The key `*` stands for every registry."),
     mirrorDocuments("mirrors"),
   ),
   config: z
     .record(
       field.text(field.cautioned(registryHost, oddHost)),
       z
-        .strictObject({ tls: tlsSchema.prefault({}).describe("How to trust this host.") })
+        .strictObject({ tls: tlsSchema.prefault({}).describe("How workers check this host's certificate.") })
         .register(refusedKeys, credentialKeys),
     )
     .default({})
-    .describe("Settings by endpoint host. They apply even where a tenant or pool has its own mirrors."),
+    .describe(
+      "The TLS settings of each mirror or registry, under its host. They apply even where a tenant or pool has its own mirrors.",
+    ),
 });
 
 export type Mirrors = z.output<typeof mirrorsSchema>;

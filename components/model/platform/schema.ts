@@ -29,7 +29,9 @@ const namespace = field.cautioned(
 
 /** What Cozystack sets per namespace, and a tenant may therefore override. */
 export const namespaceSettingsSchema = z.strictObject({
-  dataStore: optionalName("The Kamaji DataStore that holds the tenant's data. Required here or on each tenant."),
+  dataStore: optionalName(
+    "The Kamaji DataStore that holds the tenant's data. It must be given here or on each tenant.",
+  ),
   host: optionalName(
     "The parent domain of tenants' API host names. Without a host, a tenant's API has no ingress.",
     field.hostName,
@@ -48,10 +50,22 @@ const spreadConstraint = z.strictObject({
   maxSkew: field.count(1).describe("The largest difference in workers between two domains."),
   topologyKey: field.text(field.oneLine).describe("The node label that names a domain."),
   whenUnsatisfiable: z.enum(["DoNotSchedule", "ScheduleAnyway"]).describe("What to do when the skew cannot be kept."),
-  minDomains: field.count(1).optional().describe("As in Kubernetes."),
-  matchLabelKeys: z.array(field.text(field.oneLine)).optional().describe("As in Kubernetes."),
-  nodeAffinityPolicy: z.enum(["Honor", "Ignore"]).optional().describe("As in Kubernetes."),
-  nodeTaintsPolicy: z.enum(["Honor", "Ignore"]).optional().describe("As in Kubernetes."),
+  minDomains: field
+    .count(1)
+    .optional()
+    .describe("The least number of domains to spread over. It needs `whenUnsatisfiable: DoNotSchedule`."),
+  matchLabelKeys: z
+    .array(field.text(field.oneLine))
+    .optional()
+    .describe("The keys of pod labels. Only the VMs that have the same values for them are counted together."),
+  nodeAffinityPolicy: z
+    .enum(["Honor", "Ignore"])
+    .optional()
+    .describe("With `Honor`, only the nodes that match a VM's node selector and affinity are counted."),
+  nodeTaintsPolicy: z
+    .enum(["Honor", "Ignore"])
+    .optional()
+    .describe("With `Honor`, the nodes that have a taint which a VM does not tolerate are not counted."),
 });
 
 const wait = (usual: string, purpose: string) => field.text(field.duration).default(usual).describe(purpose);
@@ -100,7 +114,7 @@ export const platformSchema = z.strictObject({
   oidc: z
     .strictObject({ rootHost: field.text(field.hostName).describe("The domain under which Keycloak runs.") })
     .optional()
-    .describe("Present if the platform has OIDC, which a tenant's `oidc.mode: System` needs."),
+    .describe("Set this if the platform has Cozystack's Keycloak. A tenant's `oidc.mode: System` needs it."),
   topologySpreadConstraints: z
     .array(spreadConstraint)
     .default([])
@@ -108,7 +122,7 @@ export const platformSchema = z.strictObject({
   allocationRatios: z
     .strictObject({ cpu: ratio(10, "CPU"), memory: ratio(1, "memory"), ephemeralStorage: ratio(40, "storage") })
     .prefault({})
-    .describe("How far resources are overcommitted."),
+    .describe("How far resources are overcommitted, as the ratio of a container's limit to its request."),
   instanceTypes: z
     .record(
       field.text(field.dnsName),
@@ -130,11 +144,14 @@ export const platformSchema = z.strictObject({
         .boolean()
         .optional()
         .describe("Clone a golden image of the catalog, if one fits the pool. By default true if there is a catalog."),
-      imageFactoryURL: field.text(field.orEmpty(field.httpUrl)).optional().describe("Where boot disks come from."),
+      imageFactoryURL: field
+        .text(field.orEmpty(field.httpUrl))
+        .optional()
+        .describe("The Image Factory from which a new pool imports its boot disks."),
       installerRepository: field
         .text(field.orEmpty(field.repository))
         .optional()
-        .describe("Where Talos installer images come from."),
+        .describe("The repository from which a new pool pulls Talos's installer image."),
     })
     .prefault({})
     .describe("The defaults for new pools. A pool keeps the copy that it was created with, which is called its stamp."),
@@ -143,14 +160,17 @@ export const platformSchema = z.strictObject({
     registryDocuments,
   ),
   ...outboundFields,
-  talos: z.strictObject({ patches: patchesSchema }).optional().describe("What every worker's Talos config gets."),
+  talos: z
+    .strictObject({ patches: patchesSchema })
+    .optional()
+    .describe("Changes to the Talos machine config of every worker in the fleet."),
   airGap: airGapSchema
     .optional()
     .describe("Takes every image, chart and disk image from your own servers. Setting it replaces every worker."),
   ...controlPlaneDefaults,
   images: imagesSchema.prefault({}).describe("Replacements for the built-in images, for every tenant."),
   addons: z
-    .strictObject({ custom: customAddonsSchema.describe("Helm charts of your own by name.") })
+    .strictObject({ custom: customAddonsSchema.describe("Your own Helm charts, each under a name that you choose.") })
     .optional()
     .describe("What is installed inside every tenant, unless the tenant turns it off."),
   rings: ringsSchema,
@@ -168,7 +188,7 @@ export const platformSchema = z.strictObject({
       hibernationDrain: wait("5m", "How long hibernation lets workers drain before it stops them anyway."),
     })
     .prefault({})
-    .describe("How long an update waits for each of these things."),
+    .describe("How long an update waits for imports, control planes, teardowns and drains."),
 });
 
 export type PlatformSettings = z.output<typeof platformSchema>;

@@ -49,29 +49,37 @@ export const schematicSchema = z.strictObject({
   meta: z
     .array(
       z.strictObject({
-        key: z.int().min(0).max(255).default(0).describe("The key, such as 0x0a."),
-        value: privateText().default("").describe("Its value."),
+        key: z.int().min(0).max(255).default(0).describe("The entry's key in the META partition, such as 0x0a."),
+        value: privateText().default("").describe("The value that is stored under that key."),
       }),
     )
     .optional()
     .describe("The first contents of the META partition."),
-  bootloader: z.enum(["none", "dual-boot", "sd-boot", "grub"]).optional().describe("As in the Image Factory."),
+  bootloader: z
+    .enum(["none", "dual-boot", "sd-boot", "grub"])
+    .optional()
+    .describe("The bootloader that the image is built with."),
   secureboot: z
     .strictObject({
-      enrollKeys: z.enum(["", "off", "manual", "if-safe", "force"]).optional().describe("When keys are enrolled."),
+      enrollKeys: z
+        .enum(["", "off", "manual", "if-safe", "force"])
+        .optional()
+        .describe("Whether and when the Secure Boot keys are enrolled in the firmware."),
       includeWellKnownCertificates: z.boolean().optional().describe("Enrol the well-known UEFI certificates too."),
     })
     .optional()
-    .describe("As in the Image Factory."),
+    .describe("The settings for a Secure Boot image."),
   diskImage: z
-    .strictObject({ sectorSize: field.count().optional().describe("In bytes.") })
+    .strictObject({ sectorSize: field.count().optional().describe("The size of the disk's sectors, in bytes.") })
     .optional()
-    .describe("As in the Image Factory."),
-  embeddedMachineConfiguration: privateText().optional().describe("As in the Image Factory. It is only hashed."),
+    .describe("The settings for the layout of the disk image."),
+  embeddedMachineConfiguration: privateText()
+    .optional()
+    .describe("A machine config that the factory builds into the image. talos-fleet uses it only to compute the ID."),
   overlay: z
     .strictObject({
       image: text().default("").describe("The overlay's image, such as siderolabs/sbc-raspberrypi."),
-      name: text().default("").describe("The overlay in that image."),
+      name: text().default("").describe("The name of the overlay in that image."),
       options: z
         .record(
           field.text((key) => (canWriteKey(key) ? undefined : uncertain(show(key)))),
@@ -81,7 +89,7 @@ export const schematicSchema = z.strictObject({
         .describe("Its options, each a text, a whole number or a switch."),
     })
     .optional()
-    .describe("As in the Image Factory."),
+    .describe("An overlay, which adds the firmware and bootloader of a single-board computer."),
   owner: text().optional().describe("The user that an enterprise factory records in the schematic."),
 });
 

@@ -23,7 +23,7 @@ export type PlatformInputs = {
    */
   kamajiApiVersion?: "v1alpha1" | "v1alpha2" | undefined;
   /**
-   * The Kamaji DataStore that holds the tenant's data. Required here or on each tenant.
+   * The Kamaji DataStore that holds the tenant's data. It must be given here or on each tenant.
    * @default not set
    */
   dataStore?: Input<string> | undefined;
@@ -83,7 +83,7 @@ export type PlatformInputs = {
    */
   storageClasses?: Input<Input<string>[]> | undefined;
   /**
-   * Present if the platform has OIDC, which a tenant's `oidc.mode: System` needs.
+   * Set this if the platform has Cozystack's Keycloak. A tenant's `oidc.mode: System` needs it.
    * @default not set
    */
   oidc?:
@@ -99,8 +99,8 @@ export type PlatformInputs = {
    */
   topologySpreadConstraints?: args.PlatformTopologySpreadConstraintArgs[] | undefined;
   /**
-   * How far resources are overcommitted. It takes no Output, because the names of the workers' templates are a hash
-   * of it.
+   * How far resources are overcommitted, as the ratio of a container's limit to its request. It takes no Output,
+   * because the names of the workers' templates are a hash of it.
    * @default {}
    */
   allocationRatios?: args.PlatformAllocationRatiosArgs | undefined;
@@ -159,8 +159,8 @@ export type PlatformInputs = {
    */
   registryCredentials?: Record<string, args.LoginSecretArgs> | undefined;
   /**
-   * What every worker's Talos config gets. It takes no Output, because the names of the workers' templates are a hash
-   * of it.
+   * Changes to the Talos machine config of every worker in the fleet. It takes no Output, because the names of the
+   * workers' templates are a hash of it.
    * @default not set
    */
   talos?: args.PlatformTalosArgs | undefined;
@@ -368,93 +368,93 @@ export type PlatformInputs = {
   images?:
     | {
         /**
-         * In place of `ghcr.io/cozystack/cozystack/talos-csr-signer:v1.6.0`.
-         * @default `ghcr.io/cozystack/cozystack/talos-csr-signer:v1.6.0`
+         * The image to run in place of `ghcr.io/cozystack/cozystack/talos-csr-signer:v1.6.0`.
+         * @default not set
          */
         talosCsrSigner?: Input<string> | undefined;
         /**
-         * In place of `docker.io/library/busybox:1.37.0`.
-         * @default `docker.io/library/busybox:1.37.0`
+         * The image to run in place of `docker.io/library/busybox:1.37.0`.
+         * @default not set
          */
         waitForKubeconfig?: Input<string> | undefined;
         /**
-         * In place of `ghcr.io/cozystack/cozystack/cluster-autoscaler:v1.6.0`.
-         * @default `ghcr.io/cozystack/cozystack/cluster-autoscaler:v1.6.0`
+         * The image to run in place of `ghcr.io/cozystack/cozystack/cluster-autoscaler:v1.6.0`.
+         * @default not set
          */
         clusterAutoscaler?: Input<string> | undefined;
         /**
-         * In place of `ghcr.io/cozystack/cozystack/kubevirt-cloud-provider:v1.6.0`.
-         * @default `ghcr.io/cozystack/cozystack/kubevirt-cloud-provider:v1.6.0`
+         * The image to run in place of `ghcr.io/cozystack/cozystack/kubevirt-cloud-provider:v1.6.0`.
+         * @default not set
          */
         cloudController?: Input<string> | undefined;
         /**
-         * In place of `ghcr.io/cozystack/cozystack/kubevirt-csi-driver:v1.6.0`.
-         * @default `ghcr.io/cozystack/cozystack/kubevirt-csi-driver:v1.6.0`
+         * The image to run in place of `ghcr.io/cozystack/cozystack/kubevirt-csi-driver:v1.6.0`.
+         * @default not set
          */
         csiDriver?: Input<string> | undefined;
         /**
-         * In place of `registry.k8s.io/sig-storage/csi-provisioner:v5.3.0`.
-         * @default `registry.k8s.io/sig-storage/csi-provisioner:v5.3.0`
+         * The image to run in place of `registry.k8s.io/sig-storage/csi-provisioner:v5.3.0`.
+         * @default not set
          */
         csiProvisioner?: Input<string> | undefined;
         /**
-         * In place of `registry.k8s.io/sig-storage/csi-attacher:v4.9.0`.
-         * @default `registry.k8s.io/sig-storage/csi-attacher:v4.9.0`
+         * The image to run in place of `registry.k8s.io/sig-storage/csi-attacher:v4.9.0`.
+         * @default not set
          */
         csiAttacher?: Input<string> | undefined;
         /**
-         * In place of `registry.k8s.io/sig-storage/livenessprobe:v2.16.0`.
-         * @default `registry.k8s.io/sig-storage/livenessprobe:v2.16.0`
+         * The image to run in place of `registry.k8s.io/sig-storage/livenessprobe:v2.16.0`.
+         * @default not set
          */
         csiLivenessProbe?: Input<string> | undefined;
         /**
-         * In place of `registry.k8s.io/sig-storage/csi-snapshotter:v8.3.0`.
-         * @default `registry.k8s.io/sig-storage/csi-snapshotter:v8.3.0`
+         * The image to run in place of `registry.k8s.io/sig-storage/csi-snapshotter:v8.3.0`.
+         * @default not set
          */
         csiSnapshotter?: Input<string> | undefined;
         /**
-         * In place of `registry.k8s.io/sig-storage/snapshot-controller:v8.3.0`.
-         * @default `registry.k8s.io/sig-storage/snapshot-controller:v8.3.0`
+         * The image to run in place of `registry.k8s.io/sig-storage/snapshot-controller:v8.3.0`.
+         * @default not set
          */
         snapshotController?: Input<string> | undefined;
         /**
-         * In place of `registry.k8s.io/sig-storage/csi-resizer:v1.13.1`.
-         * @default `registry.k8s.io/sig-storage/csi-resizer:v1.13.1`
+         * The image to run in place of `registry.k8s.io/sig-storage/csi-resizer:v1.13.1`.
+         * @default not set
          */
         csiResizer?: Input<string> | undefined;
         /**
-         * In place of `registry.k8s.io/sig-storage/csi-node-driver-registrar:v2.15.0`.
-         * @default `registry.k8s.io/sig-storage/csi-node-driver-registrar:v2.15.0`
+         * The image to run in place of `registry.k8s.io/sig-storage/csi-node-driver-registrar:v2.15.0`.
+         * @default not set
          */
         csiNodeRegistrar?: Input<string> | undefined;
         /**
-         * In place of `ghcr.io/sergelogvinov/proxmox-cloud-controller-manager:v0.13.1`.
-         * @default `ghcr.io/sergelogvinov/proxmox-cloud-controller-manager:v0.13.1`
+         * The image to run in place of `ghcr.io/sergelogvinov/proxmox-cloud-controller-manager:v0.13.1`.
+         * @default not set
          */
         proxmoxCloudController?: Input<string> | undefined;
         /**
-         * In place of `ghcr.io/sergelogvinov/proxmox-csi-controller:v0.20.0`.
-         * @default `ghcr.io/sergelogvinov/proxmox-csi-controller:v0.20.0`
+         * The image to run in place of `ghcr.io/sergelogvinov/proxmox-csi-controller:v0.20.0`.
+         * @default not set
          */
         proxmoxCsiController?: Input<string> | undefined;
         /**
-         * In place of `ghcr.io/sergelogvinov/proxmox-csi-node:v0.20.0`.
-         * @default `ghcr.io/sergelogvinov/proxmox-csi-node:v0.20.0`
+         * The image to run in place of `ghcr.io/sergelogvinov/proxmox-csi-node:v0.20.0`.
+         * @default not set
          */
         proxmoxCsiNode?: Input<string> | undefined;
         /**
-         * In place of `registry.k8s.io/sig-storage/csi-attacher:v4.12.0`.
-         * @default `registry.k8s.io/sig-storage/csi-attacher:v4.12.0`
+         * The image to run in place of `registry.k8s.io/sig-storage/csi-attacher:v4.12.0`.
+         * @default not set
          */
         proxmoxCsiAttacher?: Input<string> | undefined;
         /**
-         * In place of `registry.k8s.io/sig-storage/csi-provisioner:v6.3.0`.
-         * @default `registry.k8s.io/sig-storage/csi-provisioner:v6.3.0`
+         * The image to run in place of `registry.k8s.io/sig-storage/csi-provisioner:v6.3.0`.
+         * @default not set
          */
         proxmoxCsiProvisioner?: Input<string> | undefined;
         /**
-         * In place of `registry.k8s.io/sig-storage/csi-resizer:v2.2.1`.
-         * @default `registry.k8s.io/sig-storage/csi-resizer:v2.2.1`
+         * The image to run in place of `registry.k8s.io/sig-storage/csi-resizer:v2.2.1`.
+         * @default not set
          */
         proxmoxCsiResizer?: Input<string> | undefined;
         /**
@@ -471,7 +471,7 @@ export type PlatformInputs = {
   addons?:
     | {
         /**
-         * Helm charts of your own by name.
+         * Your own Helm charts, each under a name that you choose.
          * @default not set
          */
         custom?:
@@ -553,8 +553,8 @@ export type PlatformInputs = {
    */
   shards?: args.PlatformShardsArgs | undefined;
   /**
-   * How long an update waits for each of these things. It takes no Output, because it decides the options with which
-   * resources are declared.
+   * How long an update waits for imports, control planes, teardowns and drains. It takes no Output, because it
+   * decides the options with which resources are declared.
    * @default {}
    */
   timeouts?: args.PlatformTimeoutsArgs | undefined;
@@ -1666,93 +1666,93 @@ export type TenantInputs = {
   images?:
     | {
         /**
-         * In place of `ghcr.io/cozystack/cozystack/talos-csr-signer:v1.6.0`.
-         * @default `ghcr.io/cozystack/cozystack/talos-csr-signer:v1.6.0`
+         * The image to run in place of `ghcr.io/cozystack/cozystack/talos-csr-signer:v1.6.0`.
+         * @default not set
          */
         talosCsrSigner?: Input<string> | undefined;
         /**
-         * In place of `docker.io/library/busybox:1.37.0`.
-         * @default `docker.io/library/busybox:1.37.0`
+         * The image to run in place of `docker.io/library/busybox:1.37.0`.
+         * @default not set
          */
         waitForKubeconfig?: Input<string> | undefined;
         /**
-         * In place of `ghcr.io/cozystack/cozystack/cluster-autoscaler:v1.6.0`.
-         * @default `ghcr.io/cozystack/cozystack/cluster-autoscaler:v1.6.0`
+         * The image to run in place of `ghcr.io/cozystack/cozystack/cluster-autoscaler:v1.6.0`.
+         * @default not set
          */
         clusterAutoscaler?: Input<string> | undefined;
         /**
-         * In place of `ghcr.io/cozystack/cozystack/kubevirt-cloud-provider:v1.6.0`.
-         * @default `ghcr.io/cozystack/cozystack/kubevirt-cloud-provider:v1.6.0`
+         * The image to run in place of `ghcr.io/cozystack/cozystack/kubevirt-cloud-provider:v1.6.0`.
+         * @default not set
          */
         cloudController?: Input<string> | undefined;
         /**
-         * In place of `ghcr.io/cozystack/cozystack/kubevirt-csi-driver:v1.6.0`.
-         * @default `ghcr.io/cozystack/cozystack/kubevirt-csi-driver:v1.6.0`
+         * The image to run in place of `ghcr.io/cozystack/cozystack/kubevirt-csi-driver:v1.6.0`.
+         * @default not set
          */
         csiDriver?: Input<string> | undefined;
         /**
-         * In place of `registry.k8s.io/sig-storage/csi-provisioner:v5.3.0`.
-         * @default `registry.k8s.io/sig-storage/csi-provisioner:v5.3.0`
+         * The image to run in place of `registry.k8s.io/sig-storage/csi-provisioner:v5.3.0`.
+         * @default not set
          */
         csiProvisioner?: Input<string> | undefined;
         /**
-         * In place of `registry.k8s.io/sig-storage/csi-attacher:v4.9.0`.
-         * @default `registry.k8s.io/sig-storage/csi-attacher:v4.9.0`
+         * The image to run in place of `registry.k8s.io/sig-storage/csi-attacher:v4.9.0`.
+         * @default not set
          */
         csiAttacher?: Input<string> | undefined;
         /**
-         * In place of `registry.k8s.io/sig-storage/livenessprobe:v2.16.0`.
-         * @default `registry.k8s.io/sig-storage/livenessprobe:v2.16.0`
+         * The image to run in place of `registry.k8s.io/sig-storage/livenessprobe:v2.16.0`.
+         * @default not set
          */
         csiLivenessProbe?: Input<string> | undefined;
         /**
-         * In place of `registry.k8s.io/sig-storage/csi-snapshotter:v8.3.0`.
-         * @default `registry.k8s.io/sig-storage/csi-snapshotter:v8.3.0`
+         * The image to run in place of `registry.k8s.io/sig-storage/csi-snapshotter:v8.3.0`.
+         * @default not set
          */
         csiSnapshotter?: Input<string> | undefined;
         /**
-         * In place of `registry.k8s.io/sig-storage/snapshot-controller:v8.3.0`.
-         * @default `registry.k8s.io/sig-storage/snapshot-controller:v8.3.0`
+         * The image to run in place of `registry.k8s.io/sig-storage/snapshot-controller:v8.3.0`.
+         * @default not set
          */
         snapshotController?: Input<string> | undefined;
         /**
-         * In place of `registry.k8s.io/sig-storage/csi-resizer:v1.13.1`.
-         * @default `registry.k8s.io/sig-storage/csi-resizer:v1.13.1`
+         * The image to run in place of `registry.k8s.io/sig-storage/csi-resizer:v1.13.1`.
+         * @default not set
          */
         csiResizer?: Input<string> | undefined;
         /**
-         * In place of `registry.k8s.io/sig-storage/csi-node-driver-registrar:v2.15.0`.
-         * @default `registry.k8s.io/sig-storage/csi-node-driver-registrar:v2.15.0`
+         * The image to run in place of `registry.k8s.io/sig-storage/csi-node-driver-registrar:v2.15.0`.
+         * @default not set
          */
         csiNodeRegistrar?: Input<string> | undefined;
         /**
-         * In place of `ghcr.io/sergelogvinov/proxmox-cloud-controller-manager:v0.13.1`.
-         * @default `ghcr.io/sergelogvinov/proxmox-cloud-controller-manager:v0.13.1`
+         * The image to run in place of `ghcr.io/sergelogvinov/proxmox-cloud-controller-manager:v0.13.1`.
+         * @default not set
          */
         proxmoxCloudController?: Input<string> | undefined;
         /**
-         * In place of `ghcr.io/sergelogvinov/proxmox-csi-controller:v0.20.0`.
-         * @default `ghcr.io/sergelogvinov/proxmox-csi-controller:v0.20.0`
+         * The image to run in place of `ghcr.io/sergelogvinov/proxmox-csi-controller:v0.20.0`.
+         * @default not set
          */
         proxmoxCsiController?: Input<string> | undefined;
         /**
-         * In place of `ghcr.io/sergelogvinov/proxmox-csi-node:v0.20.0`.
-         * @default `ghcr.io/sergelogvinov/proxmox-csi-node:v0.20.0`
+         * The image to run in place of `ghcr.io/sergelogvinov/proxmox-csi-node:v0.20.0`.
+         * @default not set
          */
         proxmoxCsiNode?: Input<string> | undefined;
         /**
-         * In place of `registry.k8s.io/sig-storage/csi-attacher:v4.12.0`.
-         * @default `registry.k8s.io/sig-storage/csi-attacher:v4.12.0`
+         * The image to run in place of `registry.k8s.io/sig-storage/csi-attacher:v4.12.0`.
+         * @default not set
          */
         proxmoxCsiAttacher?: Input<string> | undefined;
         /**
-         * In place of `registry.k8s.io/sig-storage/csi-provisioner:v6.3.0`.
-         * @default `registry.k8s.io/sig-storage/csi-provisioner:v6.3.0`
+         * The image to run in place of `registry.k8s.io/sig-storage/csi-provisioner:v6.3.0`.
+         * @default not set
          */
         proxmoxCsiProvisioner?: Input<string> | undefined;
         /**
-         * In place of `registry.k8s.io/sig-storage/csi-resizer:v2.2.1`.
-         * @default `registry.k8s.io/sig-storage/csi-resizer:v2.2.1`
+         * The image to run in place of `registry.k8s.io/sig-storage/csi-resizer:v2.2.1`.
+         * @default not set
          */
         proxmoxCsiResizer?: Input<string> | undefined;
         /**
@@ -1781,81 +1781,85 @@ export type TenantInputs = {
   addons?:
     | {
         /**
-         * The CNI. Always on.
+         * Cilium provides the tenant's pod network. It is always installed.
          * @default {}
          */
         cilium?:
           | {
               /**
-               * Helm values, merged over the computed ones. It may be a secret.
+               * Helm values that are merged over those which talos-fleet computes. On `cozystack`, they go under the chart's
+               * name. It may be a secret.
                * @default {}
                */
               valuesOverride?: Input<Record<string, unknown>> | undefined;
             }
           | undefined;
         /**
-         * The cluster's DNS. Always on.
+         * CoreDNS answers DNS queries inside the tenant. It is always installed.
          * @default {}
          */
         coredns?:
           | {
               /**
-               * Helm values, merged over the computed ones. It may be a secret.
+               * Helm values that are merged over those which talos-fleet computes. On `cozystack`, they go under the chart's
+               * name. It may be a secret.
                * @default {}
                */
               valuesOverride?: Input<Record<string, unknown>> | undefined;
             }
           | undefined;
         /**
-         * The Gateway API's CRDs, served by Cilium.
+         * This installs the Gateway API's CRDs, and makes Cilium serve them.
          * @default {}
          */
         gatewayAPI?:
           | {
               /**
-               * Install it. It takes no Output, because it decides which resources there are.
+               * Whether to install this addon in the tenant. It takes no Output, because it decides which resources there are.
                * @default false
                */
               enabled?: boolean | undefined;
             }
           | undefined;
         /**
-         * cert-manager.
+         * cert-manager issues and renews certificates inside the tenant.
          * @default {}
          */
         certManager?:
           | {
               /**
-               * Install it. It takes no Output, because it decides which resources there are.
+               * Whether to install this addon in the tenant. It takes no Output, because it decides which resources there are.
                * @default false
                */
               enabled?: boolean | undefined;
               /**
-               * Helm values, merged over the computed ones. It may be a secret.
+               * Helm values that are merged over those which talos-fleet computes. On `cozystack`, they go under the chart's
+               * name. It may be a secret.
                * @default {}
                */
               valuesOverride?: Input<Record<string, unknown>> | undefined;
             }
           | undefined;
         /**
-         * ingress-nginx, on the pools that have the role `ingress-nginx`.
+         * ingress-nginx serves the tenant's Ingresses. It runs on the pools that have the role `ingress-nginx`.
          * @default {}
          */
         ingressNginx?:
           | {
               /**
-               * Install it. It takes no Output, because it decides which resources there are.
+               * Whether to install this addon in the tenant. It takes no Output, because it decides which resources there are.
                * @default false
                */
               enabled?: boolean | undefined;
               /**
-               * Helm values, merged over the computed ones. It may be a secret.
+               * Helm values that are merged over those which talos-fleet computes. On `cozystack`, they go under the chart's
+               * name. It may be a secret.
                * @default {}
                */
               valuesOverride?: Input<Record<string, unknown>> | undefined;
               /**
-               * Through the management cluster's ingress, or through a load balancer of its own. It takes no Output, because it
-               * decides which resources there are.
+               * With `Proxied`, traffic arrives through the management cluster's ingress. With `LoadBalancer`, ingress-nginx has
+               * a load balancer of its own. It takes no Output, because it decides which resources there are.
                * @default "Proxied"
                */
               exposeMethod?: "Proxied" | "LoadBalancer" | undefined;
@@ -1866,135 +1870,142 @@ export type TenantInputs = {
                */
               onEveryNode?: boolean | undefined;
               /**
-               * The hosts to forward when `Proxied`.
+               * The hosts that the management cluster's ingress forwards to the tenant, if `exposeMethod` is `Proxied`.
                * @default []
                */
               hosts?: Input<Input<string>[]> | undefined;
             }
           | undefined;
         /**
-         * Lets pods reach their own ingress hosts under the PROXY protocol. Needs `ingressNginx`.
+         * Ouroboros lets pods reach their own ingress hosts under the PROXY protocol. It needs `ingressNginx`.
          * @default {}
          */
         ouroboros?:
           | {
               /**
-               * Install it. It takes no Output, because it decides which resources there are.
+               * Whether to install this addon in the tenant. It takes no Output, because it decides which resources there are.
                * @default false
                */
               enabled?: boolean | undefined;
               /**
-               * Helm values, merged over the computed ones. It may be a secret.
+               * Helm values that are merged over those which talos-fleet computes. On `cozystack`, they go under the chart's
+               * name. It may be a secret.
                * @default {}
                */
               valuesOverride?: Input<Record<string, unknown>> | undefined;
             }
           | undefined;
         /**
-         * NVIDIA's GPU operator.
+         * NVIDIA's GPU operator offers the workers' GPUs to pods. The driver must come from the pool's image.
          * @default {}
          */
         gpuOperator?:
           | {
               /**
-               * Install it. It takes no Output, because it decides which resources there are.
+               * Whether to install this addon in the tenant. It takes no Output, because it decides which resources there are.
                * @default false
                */
               enabled?: boolean | undefined;
               /**
-               * Helm values, merged over the computed ones. It may be a secret.
+               * Helm values that are merged over those which talos-fleet computes. On `cozystack`, they go under the chart's
+               * name. It may be a secret.
                * @default {}
                */
               valuesOverride?: Input<Record<string, unknown>> | undefined;
             }
           | undefined;
         /**
-         * Shares one GPU between pods. Needs `gpuOperator`.
+         * HAMi shares one GPU between pods. It needs `gpuOperator`.
          * @default {}
          */
         hami?:
           | {
               /**
-               * Install it. It takes no Output, because it decides which resources there are.
+               * Whether to install this addon in the tenant. It takes no Output, because it decides which resources there are.
                * @default false
                */
               enabled?: boolean | undefined;
               /**
-               * Helm values, merged over the computed ones. It may be a secret.
+               * Helm values that are merged over those which talos-fleet computes. On `cozystack`, they go under the chart's
+               * name. It may be a secret.
                * @default {}
                */
               valuesOverride?: Input<Record<string, unknown>> | undefined;
             }
           | undefined;
         /**
-         * Backups.
+         * Velero backs up objects and volumes from inside the tenant.
          * @default {}
          */
         velero?:
           | {
               /**
-               * Install it. It takes no Output, because it decides which resources there are.
+               * Whether to install this addon in the tenant. It takes no Output, because it decides which resources there are.
                * @default false
                */
               enabled?: boolean | undefined;
               /**
-               * Helm values, merged over the computed ones. It may be a secret.
+               * Helm values that are merged over those which talos-fleet computes. On `cozystack`, they go under the chart's
+               * name. It may be a secret.
                * @default {}
                */
               valuesOverride?: Input<Record<string, unknown>> | undefined;
             }
           | undefined;
         /**
-         * A Flux of the tenant's own.
+         * This installs a Flux inside the tenant, for the tenant's own use.
          * @default {}
          */
         fluxcd?:
           | {
               /**
-               * Install it. It takes no Output, because it decides which resources there are.
+               * Whether to install this addon in the tenant. It takes no Output, because it decides which resources there are.
                * @default false
                */
               enabled?: boolean | undefined;
               /**
-               * Helm values, merged over the computed ones. It may be a secret.
+               * Helm values that are merged over those which talos-fleet computes. On `cozystack`, they go under the chart's
+               * name. It may be a secret.
                * @default {}
                */
               valuesOverride?: Input<Record<string, unknown>> | undefined;
             }
           | undefined;
         /**
-         * Sends metrics and logs to the platform's monitoring stack.
+         * These agents send metrics and logs to the platform's monitoring stack.
          * @default {}
          */
         monitoringAgents?:
           | {
               /**
-               * Install it. It takes no Output, because it decides which resources there are.
+               * Whether to install this addon in the tenant. It takes no Output, because it decides which resources there are.
                * @default false
                */
               enabled?: boolean | undefined;
               /**
-               * Helm values, merged over the computed ones. It may be a secret.
+               * Helm values that are merged over those which talos-fleet computes. On `cozystack`, they go under the chart's
+               * name. It may be a secret.
                * @default {}
                */
               valuesOverride?: Input<Record<string, unknown>> | undefined;
             }
           | undefined;
         /**
-         * On together with `monitoringAgents`.
+         * The Vertical Pod Autoscaler adjusts the requests of pods. It is installed whenever `monitoringAgents` is.
          * @default {}
          */
         verticalPodAutoscaler?:
           | {
               /**
-               * Helm values, merged over the computed ones. It may be a secret.
+               * Helm values that are merged over those which talos-fleet computes. On `cozystack`, they go under the chart's
+               * name. It may be a secret.
                * @default {}
                */
               valuesOverride?: Input<Record<string, unknown>> | undefined;
             }
           | undefined;
         /**
-         * Helm charts of your own by name, merged key by key over the platform's.
+         * Your own Helm charts, each under a name that you choose. They are merged key by key over the platform's.
          * @default not set
          */
         custom?:

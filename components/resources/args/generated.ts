@@ -15,23 +15,23 @@ export type PlatformTopologySpreadConstraintArgs = {
   /** What to do when the skew cannot be kept. */
   whenUnsatisfiable: "DoNotSchedule" | "ScheduleAnyway";
   /**
-   * As in Kubernetes.
-   * @default as in Kubernetes
+   * The least number of domains to spread over. It needs `whenUnsatisfiable: DoNotSchedule`.
+   * @default not set
    */
   minDomains?: number | undefined;
   /**
-   * As in Kubernetes.
-   * @default as in Kubernetes
+   * The keys of pod labels. Only the VMs that have the same values for them are counted together.
+   * @default not set
    */
   matchLabelKeys?: string[] | undefined;
   /**
-   * As in Kubernetes.
-   * @default as in Kubernetes
+   * With `Honor`, only the nodes that match a VM's node selector and affinity are counted.
+   * @default not set
    */
   nodeAffinityPolicy?: "Honor" | "Ignore" | undefined;
   /**
-   * As in Kubernetes.
-   * @default as in Kubernetes
+   * With `Honor`, the nodes that have a taint which a VM does not tolerate are not counted.
+   * @default not set
    */
   nodeTaintsPolicy?: "Honor" | "Ignore" | undefined;
 };
@@ -90,12 +90,12 @@ export type PlatformWorkerDefaultsArgs = {
    */
   clone?: boolean | undefined;
   /**
-   * Where boot disks come from.
+   * The Image Factory from which a new pool imports its boot disks.
    * @default not set
    */
   imageFactoryURL?: string | undefined;
   /**
-   * Where Talos installer images come from.
+   * The repository from which a new pool pulls Talos's installer image.
    * @default not set
    */
   installerRepository?: string | undefined;
@@ -134,7 +134,7 @@ export type RegistryConfigTlsArgs = {
 /** The keys of `platform.registries.config`. */
 export type RegistryConfigArgs = {
   /**
-   * How to trust this host.
+   * How workers check this host's certificate.
    * @default {}
    */
   tls?: RegistryConfigTlsArgs | undefined;
@@ -143,12 +143,13 @@ export type RegistryConfigArgs = {
 /** The keys of `platform.registries`. */
 export type PlatformRegistriesArgs = {
   /**
-   * Mirrors by registry host, or `*` for all.
+   * The mirrors of each registry, under that registry's host. The key `*` stands for every registry.
    * @default {}
    */
   mirrors?: Record<string, RegistryMirrorArgs> | undefined;
   /**
-   * Settings by endpoint host. They apply even where a tenant or pool has its own mirrors.
+   * The TLS settings of each mirror or registry, under its host. They apply even where a tenant or pool has its own
+   * mirrors.
    * @default {}
    */
   config?: Record<string, RegistryConfigArgs> | undefined;
@@ -395,93 +396,93 @@ export type EncryptionArgs = {
 /** The keys of `platform.images`. */
 export type ImagesArgs = {
   /**
-   * In place of `ghcr.io/cozystack/cozystack/talos-csr-signer:v1.6.0`.
-   * @default `ghcr.io/cozystack/cozystack/talos-csr-signer:v1.6.0`
+   * The image to run in place of `ghcr.io/cozystack/cozystack/talos-csr-signer:v1.6.0`.
+   * @default not set
    */
   talosCsrSigner?: string | undefined;
   /**
-   * In place of `docker.io/library/busybox:1.37.0`.
-   * @default `docker.io/library/busybox:1.37.0`
+   * The image to run in place of `docker.io/library/busybox:1.37.0`.
+   * @default not set
    */
   waitForKubeconfig?: string | undefined;
   /**
-   * In place of `ghcr.io/cozystack/cozystack/cluster-autoscaler:v1.6.0`.
-   * @default `ghcr.io/cozystack/cozystack/cluster-autoscaler:v1.6.0`
+   * The image to run in place of `ghcr.io/cozystack/cozystack/cluster-autoscaler:v1.6.0`.
+   * @default not set
    */
   clusterAutoscaler?: string | undefined;
   /**
-   * In place of `ghcr.io/cozystack/cozystack/kubevirt-cloud-provider:v1.6.0`.
-   * @default `ghcr.io/cozystack/cozystack/kubevirt-cloud-provider:v1.6.0`
+   * The image to run in place of `ghcr.io/cozystack/cozystack/kubevirt-cloud-provider:v1.6.0`.
+   * @default not set
    */
   cloudController?: string | undefined;
   /**
-   * In place of `ghcr.io/cozystack/cozystack/kubevirt-csi-driver:v1.6.0`.
-   * @default `ghcr.io/cozystack/cozystack/kubevirt-csi-driver:v1.6.0`
+   * The image to run in place of `ghcr.io/cozystack/cozystack/kubevirt-csi-driver:v1.6.0`.
+   * @default not set
    */
   csiDriver?: string | undefined;
   /**
-   * In place of `registry.k8s.io/sig-storage/csi-provisioner:v5.3.0`.
-   * @default `registry.k8s.io/sig-storage/csi-provisioner:v5.3.0`
+   * The image to run in place of `registry.k8s.io/sig-storage/csi-provisioner:v5.3.0`.
+   * @default not set
    */
   csiProvisioner?: string | undefined;
   /**
-   * In place of `registry.k8s.io/sig-storage/csi-attacher:v4.9.0`.
-   * @default `registry.k8s.io/sig-storage/csi-attacher:v4.9.0`
+   * The image to run in place of `registry.k8s.io/sig-storage/csi-attacher:v4.9.0`.
+   * @default not set
    */
   csiAttacher?: string | undefined;
   /**
-   * In place of `registry.k8s.io/sig-storage/livenessprobe:v2.16.0`.
-   * @default `registry.k8s.io/sig-storage/livenessprobe:v2.16.0`
+   * The image to run in place of `registry.k8s.io/sig-storage/livenessprobe:v2.16.0`.
+   * @default not set
    */
   csiLivenessProbe?: string | undefined;
   /**
-   * In place of `registry.k8s.io/sig-storage/csi-snapshotter:v8.3.0`.
-   * @default `registry.k8s.io/sig-storage/csi-snapshotter:v8.3.0`
+   * The image to run in place of `registry.k8s.io/sig-storage/csi-snapshotter:v8.3.0`.
+   * @default not set
    */
   csiSnapshotter?: string | undefined;
   /**
-   * In place of `registry.k8s.io/sig-storage/snapshot-controller:v8.3.0`.
-   * @default `registry.k8s.io/sig-storage/snapshot-controller:v8.3.0`
+   * The image to run in place of `registry.k8s.io/sig-storage/snapshot-controller:v8.3.0`.
+   * @default not set
    */
   snapshotController?: string | undefined;
   /**
-   * In place of `registry.k8s.io/sig-storage/csi-resizer:v1.13.1`.
-   * @default `registry.k8s.io/sig-storage/csi-resizer:v1.13.1`
+   * The image to run in place of `registry.k8s.io/sig-storage/csi-resizer:v1.13.1`.
+   * @default not set
    */
   csiResizer?: string | undefined;
   /**
-   * In place of `registry.k8s.io/sig-storage/csi-node-driver-registrar:v2.15.0`.
-   * @default `registry.k8s.io/sig-storage/csi-node-driver-registrar:v2.15.0`
+   * The image to run in place of `registry.k8s.io/sig-storage/csi-node-driver-registrar:v2.15.0`.
+   * @default not set
    */
   csiNodeRegistrar?: string | undefined;
   /**
-   * In place of `ghcr.io/sergelogvinov/proxmox-cloud-controller-manager:v0.13.1`.
-   * @default `ghcr.io/sergelogvinov/proxmox-cloud-controller-manager:v0.13.1`
+   * The image to run in place of `ghcr.io/sergelogvinov/proxmox-cloud-controller-manager:v0.13.1`.
+   * @default not set
    */
   proxmoxCloudController?: string | undefined;
   /**
-   * In place of `ghcr.io/sergelogvinov/proxmox-csi-controller:v0.20.0`.
-   * @default `ghcr.io/sergelogvinov/proxmox-csi-controller:v0.20.0`
+   * The image to run in place of `ghcr.io/sergelogvinov/proxmox-csi-controller:v0.20.0`.
+   * @default not set
    */
   proxmoxCsiController?: string | undefined;
   /**
-   * In place of `ghcr.io/sergelogvinov/proxmox-csi-node:v0.20.0`.
-   * @default `ghcr.io/sergelogvinov/proxmox-csi-node:v0.20.0`
+   * The image to run in place of `ghcr.io/sergelogvinov/proxmox-csi-node:v0.20.0`.
+   * @default not set
    */
   proxmoxCsiNode?: string | undefined;
   /**
-   * In place of `registry.k8s.io/sig-storage/csi-attacher:v4.12.0`.
-   * @default `registry.k8s.io/sig-storage/csi-attacher:v4.12.0`
+   * The image to run in place of `registry.k8s.io/sig-storage/csi-attacher:v4.12.0`.
+   * @default not set
    */
   proxmoxCsiAttacher?: string | undefined;
   /**
-   * In place of `registry.k8s.io/sig-storage/csi-provisioner:v6.3.0`.
-   * @default `registry.k8s.io/sig-storage/csi-provisioner:v6.3.0`
+   * The image to run in place of `registry.k8s.io/sig-storage/csi-provisioner:v6.3.0`.
+   * @default not set
    */
   proxmoxCsiProvisioner?: string | undefined;
   /**
-   * In place of `registry.k8s.io/sig-storage/csi-resizer:v2.2.1`.
-   * @default `registry.k8s.io/sig-storage/csi-resizer:v2.2.1`
+   * The image to run in place of `registry.k8s.io/sig-storage/csi-resizer:v2.2.1`.
+   * @default not set
    */
   proxmoxCsiResizer?: string | undefined;
   /**
@@ -548,7 +549,7 @@ export type PlatformAddonsCustomArgs = {
 /** The keys of `platform.addons`. */
 export type PlatformAddonsArgs = {
   /**
-   * Helm charts of your own by name.
+   * Your own Helm charts, each under a name that you choose.
    * @default not set
    */
   custom?: Record<string, PlatformAddonsCustomArgs> | undefined;
@@ -679,7 +680,7 @@ export type PlatformArgs = {
    */
   kamajiApiVersion?: "v1alpha1" | "v1alpha2" | undefined;
   /**
-   * The Kamaji DataStore that holds the tenant's data. Required here or on each tenant.
+   * The Kamaji DataStore that holds the tenant's data. It must be given here or on each tenant.
    * @default not set
    */
   dataStore?: string | undefined;
@@ -735,7 +736,7 @@ export type PlatformArgs = {
    */
   storageClasses?: string[] | undefined;
   /**
-   * Present if the platform has OIDC, which a tenant's `oidc.mode: System` needs.
+   * Set this if the platform has Cozystack's Keycloak. A tenant's `oidc.mode: System` needs it.
    * @default not set
    */
   oidc?: PlatformOidcArgs | undefined;
@@ -745,7 +746,7 @@ export type PlatformArgs = {
    */
   topologySpreadConstraints?: PlatformTopologySpreadConstraintArgs[] | undefined;
   /**
-   * How far resources are overcommitted.
+   * How far resources are overcommitted, as the ratio of a container's limit to its request.
    * @default {}
    */
   allocationRatios?: PlatformAllocationRatiosArgs | undefined;
@@ -796,7 +797,7 @@ export type PlatformArgs = {
    */
   registryCredentials?: Record<string, LoginSecretArgs> | undefined;
   /**
-   * What every worker's Talos config gets.
+   * Changes to the Talos machine config of every worker in the fleet.
    * @default not set
    */
   talos?: PlatformTalosArgs | undefined;
@@ -847,7 +848,7 @@ export type PlatformArgs = {
    */
   shards?: PlatformShardsArgs | undefined;
   /**
-   * How long an update waits for each of these things.
+   * How long an update waits for imports, control planes, teardowns and drains.
    * @default {}
    */
   timeouts?: PlatformTimeoutsArgs | undefined;
@@ -856,12 +857,12 @@ export type PlatformArgs = {
 /** The keys of `catalog.images.schematic.meta`. */
 export type GoldenSchematicMetaArgs = {
   /**
-   * The key, such as 0x0a.
+   * The entry's key in the META partition, such as 0x0a.
    * @default 0
    */
   key?: number | undefined;
   /**
-   * Its value.
+   * The value that is stored under that key.
    * @default ""
    */
   value?: string | undefined;
@@ -870,7 +871,7 @@ export type GoldenSchematicMetaArgs = {
 /** The keys of `catalog.images.schematic.secureboot`. */
 export type GoldenSchematicSecurebootArgs = {
   /**
-   * When keys are enrolled.
+   * Whether and when the Secure Boot keys are enrolled in the firmware.
    * @default not set
    */
   enrollKeys?: "" | "off" | "manual" | "if-safe" | "force" | undefined;
@@ -884,7 +885,7 @@ export type GoldenSchematicSecurebootArgs = {
 /** The keys of `catalog.images.schematic.diskImage`. */
 export type GoldenSchematicDiskImageArgs = {
   /**
-   * In bytes.
+   * The size of the disk's sectors, in bytes.
    * @default not set
    */
   sectorSize?: number | undefined;
@@ -898,7 +899,7 @@ export type GoldenSchematicOverlayArgs = {
    */
   image?: string | undefined;
   /**
-   * The overlay in that image.
+   * The name of the overlay in that image.
    * @default ""
    */
   name?: string | undefined;
@@ -927,27 +928,27 @@ export type GoldenSchematicArgs = {
    */
   meta?: GoldenSchematicMetaArgs[] | undefined;
   /**
-   * As in the Image Factory.
+   * The bootloader that the image is built with.
    * @default not set
    */
   bootloader?: "none" | "dual-boot" | "sd-boot" | "grub" | undefined;
   /**
-   * As in the Image Factory.
+   * The settings for a Secure Boot image.
    * @default not set
    */
   secureboot?: GoldenSchematicSecurebootArgs | undefined;
   /**
-   * As in the Image Factory.
+   * The settings for the layout of the disk image.
    * @default not set
    */
   diskImage?: GoldenSchematicDiskImageArgs | undefined;
   /**
-   * As in the Image Factory. It is only hashed.
+   * A machine config that the factory builds into the image. talos-fleet uses it only to compute the ID.
    * @default not set
    */
   embeddedMachineConfiguration?: string | undefined;
   /**
-   * As in the Image Factory.
+   * An overlay, which adds the firmware and bootloader of a single-board computer.
    * @default not set
    */
   overlay?: GoldenSchematicOverlayArgs | undefined;
@@ -978,7 +979,7 @@ export type GoldenArgs = {
   /** The Talos version, such as v1.13.6. */
   version: string;
   /**
-   * The CPU architecture.
+   * The CPU architecture that the image is built for.
    * @default "amd64"
    */
   arch?: "amd64" | "arm64" | undefined;
@@ -988,17 +989,17 @@ export type GoldenArgs = {
    */
   revision?: number | undefined;
   /**
-   * Overrides the catalog's value for this image.
+   * The Image Factory that this golden is imported from. It overrides the catalog's.
    * @default not set
    */
   imageFactoryURL?: string | undefined;
   /**
-   * Overrides the catalog's value for this image.
+   * The StorageClass of this golden. It overrides the catalog's.
    * @default not set
    */
   storageClass?: string | undefined;
   /**
-   * Overrides the catalog's value for this image.
+   * The size of this golden. It overrides the catalog's.
    * @default not set
    */
   storage?: string | number | undefined;
@@ -1008,12 +1009,12 @@ export type GoldenArgs = {
    */
   checksum?: string | undefined;
   /**
-   * Overrides the catalog's value for this image.
+   * The ConfigMap with the CA bundle for this golden's import. It overrides the catalog's.
    * @default not set
    */
   certConfigMap?: string | undefined;
   /**
-   * Overrides the catalog's value for this image.
+   * The Secret with the login for this golden's import. It overrides the catalog's.
    * @default not set
    */
   secretRef?: string | undefined;
@@ -2414,7 +2415,8 @@ export type TenantAdoptedArgs = {
 /** The keys of `tenant.addons.cilium`. */
 export type BuiltInAddonArgs = {
   /**
-   * Helm values, merged over the computed ones.
+   * Helm values that are merged over those which talos-fleet computes. On `cozystack`, they go under the chart's
+   * name.
    * @default {}
    */
   valuesOverride?: Record<string, unknown> | undefined;
@@ -2423,7 +2425,7 @@ export type BuiltInAddonArgs = {
 /** The keys of `tenant.addons.gatewayAPI`. */
 export type AddonsGatewayAPIArgs = {
   /**
-   * Install it.
+   * Whether to install this addon in the tenant.
    * @default false
    */
   enabled?: boolean | undefined;
@@ -2432,12 +2434,13 @@ export type AddonsGatewayAPIArgs = {
 /** The keys of `tenant.addons.certManager`. */
 export type OptionalAddonArgs = {
   /**
-   * Install it.
+   * Whether to install this addon in the tenant.
    * @default false
    */
   enabled?: boolean | undefined;
   /**
-   * Helm values, merged over the computed ones.
+   * Helm values that are merged over those which talos-fleet computes. On `cozystack`, they go under the chart's
+   * name.
    * @default {}
    */
   valuesOverride?: Record<string, unknown> | undefined;
@@ -2446,17 +2449,19 @@ export type OptionalAddonArgs = {
 /** The keys of `tenant.addons.ingressNginx`. */
 export type AddonsIngressNginxArgs = {
   /**
-   * Install it.
+   * Whether to install this addon in the tenant.
    * @default false
    */
   enabled?: boolean | undefined;
   /**
-   * Helm values, merged over the computed ones.
+   * Helm values that are merged over those which talos-fleet computes. On `cozystack`, they go under the chart's
+   * name.
    * @default {}
    */
   valuesOverride?: Record<string, unknown> | undefined;
   /**
-   * Through the management cluster's ingress, or through a load balancer of its own.
+   * With `Proxied`, traffic arrives through the management cluster's ingress. With `LoadBalancer`, ingress-nginx has
+   * a load balancer of its own.
    * @default "Proxied"
    */
   exposeMethod?: "Proxied" | "LoadBalancer" | undefined;
@@ -2466,7 +2471,7 @@ export type AddonsIngressNginxArgs = {
    */
   onEveryNode?: boolean | undefined;
   /**
-   * The hosts to forward when `Proxied`.
+   * The hosts that the management cluster's ingress forwards to the tenant, if `exposeMethod` is `Proxied`.
    * @default []
    */
   hosts?: string[] | undefined;
@@ -2475,67 +2480,67 @@ export type AddonsIngressNginxArgs = {
 /** The keys of `tenant.addons`. */
 export type AddonsArgs = {
   /**
-   * The CNI. Always on.
+   * Cilium provides the tenant's pod network. It is always installed.
    * @default {}
    */
   cilium?: BuiltInAddonArgs | undefined;
   /**
-   * The cluster's DNS. Always on.
+   * CoreDNS answers DNS queries inside the tenant. It is always installed.
    * @default {}
    */
   coredns?: BuiltInAddonArgs | undefined;
   /**
-   * The Gateway API's CRDs, served by Cilium.
+   * This installs the Gateway API's CRDs, and makes Cilium serve them.
    * @default {}
    */
   gatewayAPI?: AddonsGatewayAPIArgs | undefined;
   /**
-   * cert-manager.
+   * cert-manager issues and renews certificates inside the tenant.
    * @default {}
    */
   certManager?: OptionalAddonArgs | undefined;
   /**
-   * ingress-nginx, on the pools that have the role `ingress-nginx`.
+   * ingress-nginx serves the tenant's Ingresses. It runs on the pools that have the role `ingress-nginx`.
    * @default {}
    */
   ingressNginx?: AddonsIngressNginxArgs | undefined;
   /**
-   * Lets pods reach their own ingress hosts under the PROXY protocol. Needs `ingressNginx`.
+   * Ouroboros lets pods reach their own ingress hosts under the PROXY protocol. It needs `ingressNginx`.
    * @default {}
    */
   ouroboros?: OptionalAddonArgs | undefined;
   /**
-   * NVIDIA's GPU operator.
+   * NVIDIA's GPU operator offers the workers' GPUs to pods. The driver must come from the pool's image.
    * @default {}
    */
   gpuOperator?: OptionalAddonArgs | undefined;
   /**
-   * Shares one GPU between pods. Needs `gpuOperator`.
+   * HAMi shares one GPU between pods. It needs `gpuOperator`.
    * @default {}
    */
   hami?: OptionalAddonArgs | undefined;
   /**
-   * Backups.
+   * Velero backs up objects and volumes from inside the tenant.
    * @default {}
    */
   velero?: OptionalAddonArgs | undefined;
   /**
-   * A Flux of the tenant's own.
+   * This installs a Flux inside the tenant, for the tenant's own use.
    * @default {}
    */
   fluxcd?: OptionalAddonArgs | undefined;
   /**
-   * Sends metrics and logs to the platform's monitoring stack.
+   * These agents send metrics and logs to the platform's monitoring stack.
    * @default {}
    */
   monitoringAgents?: OptionalAddonArgs | undefined;
   /**
-   * On together with `monitoringAgents`.
+   * The Vertical Pod Autoscaler adjusts the requests of pods. It is installed whenever `monitoringAgents` is.
    * @default {}
    */
   verticalPodAutoscaler?: BuiltInAddonArgs | undefined;
   /**
-   * Helm charts of your own by name, merged key by key over the platform's.
+   * Your own Helm charts, each under a name that you choose. They are merged key by key over the platform's.
    * @default not set
    */
   custom?: Record<string, PlatformAddonsCustomArgs> | undefined;
