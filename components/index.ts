@@ -9,7 +9,7 @@ export { type Seed, TalosSecrets, type TalosSecretsArgs, type TalosSecretsInputs
 export { WorkerPool, type WorkerPoolArgs, type WorkerPoolInputs } from "./resources/pool";
 export { TenantCluster, type TenantClusterArgs, type TenantClusterInputs } from "./resources/tenant";
 
-export { enableTeardown } from "./resources/facts";
+export { enableTeardown } from "./resources/teardown";
 export { InvalidInput } from "./runtime/arguments";
 export { type DeployedFleet, deployFleet, requireFleet } from "./resources/fleet";
 export { UnreadableFleet } from "./model/fleet/files";

@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { enableTeardown } from "../resources/facts";
+import { enableTeardown } from "../resources/teardown";
 import { providerOf } from "../runtime/connection";
 import { registrationOf } from "../runtime/sdk";
 import { tokenOf } from "./types";

@@ -10,7 +10,6 @@ import { readControlPlane, readHosts } from "../live/endpoint";
 import { ifReadable, unreadable } from "../live/errors";
 import { activeReleaseProblem } from "../live/helm";
 import { adoptRemedy } from "../live/identity";
-import { tearDown } from "../live/teardown";
 import type { Cluster } from "../model/cluster/cluster";
 import { isHibernated } from "../model/cluster/hibernation";
 import type { ControlPlane } from "../model/control-plane/resolve";
@@ -23,42 +22,17 @@ import {
   tenantFacts,
 } from "../model/tenant/change-rules";
 import { enforce, needNamespace } from "../runtime/checks";
-import { providerOf, type Site, siteOf } from "../runtime/connection";
+import { providerOf } from "../runtime/connection";
 import { isLeftover } from "../runtime/intent";
-import { resourceHook, warn } from "../runtime/mocks";
 import { refuseAndPreviewOn } from "../runtime/refuse-change";
 import type { Scope } from "../runtime/scope";
 import { declaredOn } from "./declared";
 import type { HazardWatch } from "./hazards";
 import { followHibernation, wakeTakenOver } from "./hibernation";
 import { awaitedKeysProblem } from "./neighbour-keys";
-import { leavingHook } from "./placement";
-import { checkUnhookedPools, poolDeleteHooks } from "./pool-protection";
-import { protectionHook } from "./tenant-protection";
+import { checkUnhookedPools } from "./pool-protection";
+import { enableTeardown } from "./teardown";
 import { appliedDataStore } from "./data-store-hook";
-
-const teardownHooks = new WeakMap<Site, pulumi.ResourceHook>();
-
-/**
- * Lets this program delete tenants that it no longer declares. `TenantCluster` and `TenantControlPlane` call it, so a
- * program needs it only to delete the last tenant of a provider.
- * @param provider The Kubernetes provider that the tenants were created with, if not the default one.
- */
-export function enableTeardown(provider?: pulumi.ProviderResource): pulumi.ResourceHook {
-  const site = siteOf(provider);
-  // State holds this name, so it may never change.
-  const hook =
-    teardownHooks.get(site) ??
-    resourceHook(`talos-fleet:${site.name}:teardown`, ({ oldInputs }) =>
-      tearDown(site.live, oldInputs!.input as TenantFacts, warn),
-    );
-  teardownHooks.set(site, hook);
-  // State names these too, and the engine deletes nothing whose hook is missing.
-  leavingHook(site);
-  poolDeleteHooks(site);
-  protectionHook();
-  return hook;
-}
 
 /** The version that the control plane reports, or undefined if it has never run. */
 async function runningVersion(scope: Scope, tenant: ClusterRef) {

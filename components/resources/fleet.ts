@@ -12,7 +12,7 @@ import { siteOf } from "../runtime/connection";
 import { refuseOpenIntents } from "../runtime/intent";
 import { catalogArguments, GoldenImageCatalog } from "./catalog";
 import { declaredOn } from "./declared";
-import { enableTeardown } from "./facts";
+import { enableTeardown } from "./teardown";
 import { located } from "./hazards";
 import { placementGuards } from "./placement";
 import { tenantArguments, TenantCluster } from "./tenant";

@@ -9,7 +9,7 @@ import { Refusal } from "../runtime/arguments";
 import { neededToUpdate } from "../runtime/checks";
 import type { Site } from "../runtime/connection";
 import { isLeftover } from "../runtime/intent";
-import { resourceHook } from "../runtime/mocks";
+import { resourceHook } from "../runtime/hook";
 import { declaredOn } from "./declared";
 import { refusePoolLoss } from "./pool-protection";
 import { tenantIdIn } from "./tenant-id";

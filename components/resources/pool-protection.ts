@@ -9,7 +9,7 @@ import type { Pool } from "../model/pool/resolve";
 import { Refusal } from "../runtime/arguments";
 import { neededToUpdate } from "../runtime/checks";
 import type { Site } from "../runtime/connection";
-import { resourceHook } from "../runtime/mocks";
+import { resourceHook } from "../runtime/hook";
 import { refuseAndPreviewOn } from "../runtime/refuse-change";
 import { type Scope, stackIdentity } from "../runtime/scope";
 import { declaredOn } from "./declared";

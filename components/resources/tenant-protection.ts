@@ -6,7 +6,7 @@ import * as pulumi from "@pulumi/pulumi";
 import type { Manifest } from "../base/kubernetes/manifest";
 import { keys } from "../base/kubernetes/names";
 import { Refusal } from "../runtime/arguments";
-import { resourceHook } from "../runtime/mocks";
+import { resourceHook } from "../runtime/hook";
 import { perRun } from "../runtime/per-run";
 import { internalsOf } from "../runtime/sdk";
 

@@ -11,7 +11,8 @@ import { otherVersionsOf } from "../model/platform/cluster-api";
 import { parseStackName } from "../model/shards/assignment";
 import { providerOf, type Site, siteOf } from "./connection";
 import { isLeftUnready } from "./catch-up";
-import { resourceHook, warn } from "./mocks";
+import { resourceHook } from "./hook";
+import { warn } from "./mocks";
 import { perRun } from "./per-run";
 import { warnUnlessUpserting } from "./upsert";
 

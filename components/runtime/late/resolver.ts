@@ -164,7 +164,7 @@ export class ArgumentResolver<Args extends object, Resolved extends object> {
       if (objects && unknowns) masks.add(objects(resolved), objects(unknowns.result), asUnknown);
       return resolved;
     } catch (error) {
-      // The faults of a class are found apart from the screen.
+      // The faults of a class do not pass through the screen, so their messages could quote a secret.
       const mayQuote = all.some((argument) => isKnownSecret(argument) && argument.path[0] === "classes");
       if (!(mayQuote && error instanceof InvalidInput)) throw error;
       throw new InvalidInput(

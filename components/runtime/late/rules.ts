@@ -142,7 +142,8 @@ const pool: Rules = {
 const addon: Rules = { valuesOverride: values, else: counts };
 
 const tenant: Rules = {
-  // With one sample, nothing is made unknown. The provider and the policies need the names that tie objects together.
+  // Both samples are the same, so no field is marked as unknown. The provider and the policies could not otherwise tell
+  // which objects belong together.
   namespace: late(() => notYetKnown),
   labels: map,
   host,
