@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
+import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { getStore } from "@pulumi/pulumi/runtime/state";
-import { TenantCluster } from "../../../components";
+import { deployFleet, TenantCluster } from "../../../components";
 import { unknown } from "../../../components/runtime/sdk";
 import { runWithMocks } from "../../../components/testing";
+import { poolFleet, resolved } from "../../support/fleets";
 import { tenantArgs } from "../../support/programs";
 
 const tenant = (apiServer) => new TenantCluster("acme", { ...tenantArgs, controlPlane: { apiServer } });
@@ -47,4 +49,20 @@ describe("the hooks of a control plane that has a secret flag", () => {
       /A change was refused|would not work/,
     );
   });
+});
+
+describe("the hook that a fleet's resources are deleted through", () => {
+  it("keeps those of a tenant that the fleet assigns to another stack, and no others", () =>
+    runWithMocks(async () => {
+      const hooks = [];
+      getStore().callbacks.registerResourceHook = async (hook) => void hooks.push(hook);
+      const assignment = { "tenant-acme/acme": "stack", "moved/away": "stack.shard-1" };
+      deployFleet(resolved(poolFleet({})), new k8s.Provider("management"), assignment);
+      const { callback } = hooks.find(({ name }) => name === "talos-fleet:management:leaving");
+      await assert.rejects(
+        callback({ name: "moved/away/facts" }),
+        /Tenant moved\/away is in stack stack, but the fleet/,
+      );
+      for (const name of ["tenant-acme/acme/facts", "gone/for-good/facts"]) await callback({ name });
+    }));
 });
