@@ -5,11 +5,11 @@
 import { isDeepStrictEqual } from "node:util";
 import { Report } from "../base/checks/problems";
 import type { HazardRule } from "../base/checks/rules";
-import type { KindName } from "../base/kubernetes/kinds";
+import type { KindName, Named } from "../base/kubernetes/kinds";
 import type { Manifest } from "../base/kubernetes/manifest";
 import { keys } from "../base/kubernetes/names";
 import { canonicalJson } from "../base/values/canonical";
-import { dig, digList, digText } from "../base/values/data";
+import { dig } from "../base/values/data";
 import { parseQuantity } from "../base/values/quantity";
 import { builtFromOf } from "../live/objects";
 import { hostInstallers } from "../model/addons/overrides";
@@ -21,20 +21,22 @@ import { isPlainTo } from "../model/platform/mirror-checks";
 import { isNvidiaDevice, isNvidiaModule } from "../model/pool/gpus";
 import { peakNodes } from "../model/pool/pod-range";
 
-/** @param before Absent for an object that is new. */
-type Brings = (before: Manifest | undefined, after: Manifest, offending: unknown) => boolean;
+type Of<Name extends KindName> = Manifest<Named<Name>>;
 
-export type Evidence = Partial<Record<KindName, Brings>>;
+/** @param before Absent for an object that is new. */
+export type Brings<T = Manifest> = (before: T | undefined, after: T, offending: unknown) => boolean;
+
+type Evidence = { readonly [Name in KindName]?: Brings<Of<Name>> };
 
 /** The object brings the hazard if this part of it changes. */
 const changes =
-  (read: (object: Manifest, offending: unknown) => unknown): Brings =>
+  <T = Manifest>(read: (object: T, offending: unknown) => unknown): Brings<T> =>
   (before, after, offending) =>
     !isDeepStrictEqual(before && read(before, offending), read(after, offending));
 
 /** The object brings the hazard if it comes to hold the offending value. */
 const gains =
-  (read: (object: Manifest) => readonly unknown[]): Brings =>
+  <T>(read: (object: T) => readonly unknown[]): Brings<T> =>
   (before, after, offending) =>
     read(after).includes(offending) && !(before && read(before).includes(offending));
 
@@ -83,18 +85,19 @@ const gpuSetup = changes((pool, offending) => {
   };
 });
 
-const isGpuOperator = (release: Manifest) =>
-  [dig(release, "spec", "releaseName"), dig(release, "spec", "chart", "spec", "chart")].includes("gpu-operator");
+const isGpuOperator = ({ spec }: Of<"HelmRelease">) =>
+  [spec?.releaseName, spec?.chart?.spec.chart].includes("gpu-operator");
 
-function peakOf(pool: Manifest | undefined): number {
-  const strategy = dig(pool, "spec", "strategy") ?? dig(pool, "spec", "rollout", "strategy");
-  const maxSurge = dig(strategy, "rollingUpdate", "maxSurge") as number | string | undefined;
+function peakOf(pool: Of<"MachineDeployment"> | undefined): number {
+  const strategy =
+    pool?.apiVersion === "cluster.x-k8s.io/v1beta1" ? pool.spec?.strategy : pool?.spec?.rollout?.strategy;
+  const maxSurge = strategy?.rollingUpdate?.maxSurge;
   const most = awakeBoundsOf(pool)?.maxReplicas ?? Number(pool?.metadata.annotations?.[keys.maxSize] ?? 0);
   return peakNodes(most, maxSurge ?? 0);
 }
 
-const versionOf = (plane: Manifest) => digText(plane, "spec", "version") ?? "";
-const argumentsOf = (plane: Manifest) => digList(plane, "spec", "apiServer", "extraArgs").map(String);
+const versionOf = (plane: Of<"KamajiControlPlane">) => plane.spec?.version ?? "";
+const argumentsOf = (plane: Of<"KamajiControlPlane">) => plane.spec?.apiServer?.extraArgs ?? [];
 
 /** The control plane brings a fault of its flags unless it had the same one, on the same minor. */
 const flagFault: Evidence = {
@@ -121,20 +124,20 @@ export const evidence: Partial<Record<HazardRule, Evidence>> = {
   "gpu-driver-missing": { MachineDeployment: gpuSetup },
   "gpu-missing": { MachineDeployment: gpuSetup },
   "gpu-operator-driver": {
-    HelmRelease: gains((release) => (isGpuOperator(release) ? hostInstallers(dig(release, "spec", "values")) : [])),
+    HelmRelease: gains((release) => (isGpuOperator(release) ? hostInstallers(release.spec?.values) : [])),
   },
   // The range cannot change on a tenant that runs, so a step towards fitting it is let through.
   "pod-range": {
-    Cluster: changes((cluster) => dig(cluster, "spec", "clusterNetwork", "pods")),
+    Cluster: changes((cluster) => cluster.spec?.clusterNetwork?.pods),
     MachineDeployment: (before, after) => peakOf(after) > peakOf(before),
   },
   "service-range": {
-    Cluster: changes((cluster) => dig(cluster, "spec", "clusterNetwork", "services")),
+    Cluster: changes((cluster) => cluster.spec?.clusterNetwork?.services),
     KamajiControlPlane: changes((plane) => limitsServiceRange(versionOf(plane), argumentsOf(plane))),
   },
   "name-collision": {
-    KamajiControlPlane: changes((plane) => dig(plane, "spec", "network", "ingress", "hostname")),
-    Ingress: gains((ingress) => digList(ingress, "spec", "rules").map((rule) => dig(rule, "host"))),
+    KamajiControlPlane: changes((plane) => plane.spec?.network?.ingress?.hostname),
+    Ingress: gains((ingress) => (ingress.spec?.rules ?? []).map(({ host }) => host)),
   },
   spread: {
     MachineDeployment: changes(
@@ -145,10 +148,9 @@ export const evidence: Partial<Record<HazardRule, Evidence>> = {
   "volume-path": {
     KamajiControlPlane: changes(
       (plane, path) =>
-        textsIn([
-          dig(plane, "spec", "apiServer", "extraVolumeMounts"),
-          dig(plane, "spec", "deployment", "extraVolumes"),
-        ]).filter((text) => text === path).length,
+        textsIn([plane.spec?.apiServer?.extraVolumeMounts, plane.spec?.deployment?.extraVolumes]).filter(
+          (text) => text === path,
+        ).length,
     ),
   },
   "apiserver-flag": flagFault,

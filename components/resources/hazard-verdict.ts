@@ -2,7 +2,7 @@
 import type { Hazard } from "../base/checks/hazards";
 import { formatProblem, type Problem, type Remark } from "../base/checks/problems";
 import type { Manifest } from "../base/kubernetes/manifest";
-import { evidence } from "./hazard-evidence";
+import { type Brings, evidence } from "./hazard-evidence";
 
 /** A hazard, tied to where it was written. */
 export interface LocatedHazard extends Hazard {
@@ -32,7 +32,8 @@ export const broughtBy = (
   after: Manifest,
 ): LocatedHazard[] =>
   hazards.filter(
-    ({ rule, pool, offending }) => (pool && !before) || evidence[rule]?.[after.kind]?.(before, after, offending),
+    ({ rule, pool, offending }) =>
+      (pool && !before) || (evidence[rule]?.[after.kind] as Brings | undefined)?.(before, after, offending),
   );
 
 export function tenantRefusal(heading: string, hazards: readonly LocatedHazard[]): string {
