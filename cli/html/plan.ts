@@ -62,9 +62,8 @@ const statement = (impact: TenantImpact): Content => [
     ${asked.map((question) => badge(verdictTones[impact[question].verdict], questions[question][impact[question].verdict]))}
   </p>`,
   list(reasonsOf(impact)),
-  impact.disturbed &&
-    html`<h3>Notice for its customer</h3>
-      <blockquote>${impact.notice}</blockquote>`,
+  html`<h3>Notice for its customer</h3>
+    <blockquote>${impact.notice}</blockquote>`,
 ];
 
 function changeText({ action, pools }: TenantChange): string {

@@ -2,6 +2,7 @@
 import { groupBy, some } from "../../operations/common/lists";
 import { counted } from "../../operations/common/outcome";
 import type { Impact, TenantImpact, Verdict } from "../../operations/impact/model";
+import { refOf } from "../../operations/impact/subject";
 import { apiServerText, durationText, windowText, workersText } from "../../operations/impact/words";
 import { item, type Line, type Quote } from "./sections";
 
@@ -41,16 +42,25 @@ function inFull(tenant: TenantImpact, quote: Quote): Line[] {
       (pool) => `Pool ${quote(pool.pool)}: ${counted(pool.drained!, "worker")} drained, ${workersText(pool)}`,
     ),
     ...reasonsOf(tenant).map(quote),
-    ...(tenant.disturbed ? [`Notice: ${quote(tenant.notice)}`] : []),
+    `Notice: ${quote(tenant.notice)}`,
   ]);
 }
 
-/** Tenants of which the same is true share a line. */
-function together(tenants: readonly TenantImpact[], quote: Quote, details: (tenant: TenantImpact) => string[]): Line[] {
+const unnamedNotice = ({ tenant, notice }: TenantImpact) =>
+  notice.replace(`cluster ${refOf(tenant).name}`, "cluster NAME");
+
+/** Tenants of which the same is true share a line, and unless it is brief, a notice. */
+function together(tenants: readonly TenantImpact[], quote: Quote, brief: boolean): Line[] {
   const line = (tenant: TenantImpact) => `${effectText(tenant)}; ${verdictsText(tenant)}; ${timingText(tenant, quote)}`;
-  return [...groupBy(tenants, line)].flatMap(([text, group]) => {
+  const groups = groupBy(tenants, (tenant) => line(tenant) + (brief ? "" : unnamedNotice(tenant)));
+  return [...groups.values()].flatMap((group) => {
+    const [first, second] = group;
     const names = group.map(({ tenant }) => quote(tenant));
-    return item(`${some(names, 20)}: ${text}`, [...new Set(group.flatMap(details))].slice(0, 3).map(quote));
+    const reasons = group.flatMap((tenant) => (!brief || has(tenant, "problem") ? reasonsOf(tenant) : []));
+    return item(`${some(names, 20)}: ${line(first)}`, [
+      ...[...new Set(reasons)].slice(0, 3).map(quote),
+      ...(brief ? [] : [`Notice: ${quote(second ? unnamedNotice(first) : first.notice)}`]),
+    ]);
   });
 }
 
@@ -58,11 +68,11 @@ function together(tenants: readonly TenantImpact[], quote: Quote, details: (tena
 export function impactLines(impact: Impact | undefined, quote: Quote, brief: boolean): Line[] {
   const rank = (tenant: TenantImpact) => (has(tenant, "problem") ? 0 : tenant.disturbed ? 1 : 2);
   const tenants = impact?.tenants.toSorted((a, b) => rank(a) - rank(b)) ?? [];
-  if (brief) return together(tenants, quote, (tenant) => (has(tenant, "problem") ? reasonsOf(tenant) : []));
+  if (brief) return together(tenants, quote, true);
   const quiet = tenants.filter((tenant) => rank(tenant) === 2);
   return [
     ...tenants.filter((tenant) => rank(tenant) < 2).flatMap((tenant) => inFull(tenant, quote)),
-    ...together(quiet, quote, reasonsOf),
+    ...together(quiet, quote, false),
   ];
 }
 

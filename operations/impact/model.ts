@@ -44,7 +44,7 @@ export interface NextWindow {
 export interface TenantImpact {
   /** `namespace/name`. */
   readonly tenant: string;
-  /** Whether its customer can notice: a worker is drained, or the API server restarts or stops. */
+  /** Whether its customer can notice: a worker is drained, the API server restarts or stops, or an addon changes. */
   readonly disturbed: boolean;
   /** Of all its pools, those that stay as they are too. */
   readonly workers: ReadyWorkers;

@@ -8,14 +8,19 @@ import { spanText, timeText } from "./words";
 import type { Course } from "./workers";
 
 export interface NoticeFacts extends Pick<TenantImpact, "apiServer" | "workers" | "seconds" | "disturbed"> {
+  readonly drains: boolean;
+  /** Whether an addon that runs is changed or removed. */
+  readonly addons: boolean;
   /** Absent if the workers could not be read. */
   readonly courses?: readonly Course[];
   /** The budgets that would block a drain. */
   readonly blocking: readonly string[];
 }
 
-function when({ window: { state, opens, closes, timeZone }, paused }: Subject): string {
+function when({ window: { state, opens, closes, timeZone }, paused }: Subject, { disturbed }: NoticeFacts): string {
   if (paused || state === "unknown") return " at a time that we will announce";
+  // Only a disturbance waits for the window.
+  if (!disturbed) return "";
   if (state === "later" && opens) return ` in the window that opens on ${timeText(opens, timeZone)}`;
   return state === "open" && closes ? ` in the window that is open until ${timeText(closes, timeZone)}` : "";
 }
@@ -48,13 +53,14 @@ export function noticeOf(subject: Subject, facts: NoticeFacts): string {
   if (subject.action === "created") return `We are creating your ${cluster}.`;
   if (subject.action === "deleted")
     return `We will delete your ${cluster}. Its API and all its workloads will stop for good.`;
-  const { seconds, blocking, disturbed, apiServer } = facts;
+  const { seconds, blocking, drains, addons, apiServer } = facts;
   const budgets = `PodDisruptionBudget${blocking[1] ? "s" : ""} ${some(blocking)}`;
   return [
-    `We will carry out maintenance on your ${cluster}${when(subject)}.`,
+    `We will carry out maintenance on your ${cluster}${when(subject, facts)}.`,
     ...ofWorkers(subject, facts),
     ...ofApiServer[apiServer],
-    ...(disturbed || apiServer === "starts" ? [] : ["No node will be drained, and the API server will not restart."]),
+    ...(addons ? ["We will change or remove add-ons that run in it, so their pods may restart or stop."] : []),
+    ...(drains || apiServer !== "unchanged" ? [] : ["No node will be drained, and the API server will not restart."]),
     ...(seconds ? [`It should take about ${spanText(seconds)}.`] : []),
     ...(blocking[0]
       ? [`Your ${budgets} would keep us from draining a node. Please allow one disruption beforehand.`]

@@ -37,6 +37,8 @@ export interface Subject extends Pick<TenantImpact, "tenant" | "ring" | "paused"
   /** Those whose workers change. */
   readonly pools: readonly PoolSubject[];
   readonly edits: readonly Edit[];
+  /** Whether an addon that it has is changed or removed. */
+  readonly changesAddons?: boolean;
   /** Whether the preview does not know some part of its objects, which may then have any shape. */
   readonly incomplete?: boolean;
   /** The platform's, for a cluster on which KubeVirt states none. */

@@ -136,7 +136,9 @@ export async function draftOf(subject: Subject, reads: Reads): Promise<Draft> {
   const found = await examine(subject, reads);
   const { workers, pools, budgets, seconds } = found;
   const apiServer = apiServerOf(subject);
-  const disturbed = found.drains || apiServer === "restarts" || apiServer === "stops";
+  // Hibernation suspends and resumes the addons, and none runs where no worker is ready.
+  const addons = subject.changesAddons === true && !["starts", "stops"].includes(apiServer) && workers.ready !== 0;
+  const disturbed = found.drains || addons || apiServer === "restarts" || apiServer === "stops";
   return {
     tenant,
     disturbed,
@@ -149,7 +151,7 @@ export async function draftOf(subject: Subject, reads: Reads): Promise<Draft> {
     paused: paused || undefined,
     window,
     seconds,
-    notice: noticeOf(subject, { ...found, apiServer, disturbed }),
+    notice: noticeOf(subject, { ...found, apiServer, disturbed, addons }),
     demand: joined([found.demand, workloadDemand(subject)]),
   };
 }

@@ -65,6 +65,13 @@ export interface TenantChange {
 /** Whether one of an object's `fields` is a label of its own. */
 export const isLabelPath = (path: string): boolean => /^metadata\.labels($|[.[])/.test(path);
 
+/** Whether an object of this kind that the tenant has is deleted, replaced or given another spec. */
+export const changesSpecOf = ({ objects }: TenantChange, wanted: string): boolean =>
+  objects.some(
+    ({ kind, action, fields }) =>
+      kind === wanted && action !== "created" && (action !== "changed" || fields.some((at) => at.startsWith("spec"))),
+  );
+
 export interface GoldenChange {
   readonly golden: string;
   /** A golden that is dropped leaves the stack, and stays in the cluster. */

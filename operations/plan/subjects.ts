@@ -9,7 +9,7 @@ import { groupBy } from "../common/lists";
 import type { NextWindow } from "../impact/model";
 import type { Edit, PoolSubject, Subject } from "../impact/subject";
 import { type Step, unknown } from "../pulumi/events";
-import { type Changes, type PoolChange, shrinks } from "./model";
+import { type Changes, changesSpecOf, type PoolChange, shrinks } from "./model";
 import { deploymentOf, isClusterApi, objectOf, ownersOf } from "./owners";
 import { limitsOf } from "./pools";
 
@@ -82,7 +82,8 @@ export function subjectsOf(
   const ownerOf = ownersOf([]);
   const byTenant = groupBy(steps.filter(bearsOnImpact), (step) => ownerOf(step)?.tenant);
   const declared = new Map(members.map((member) => [member.tenant, member]));
-  return changes.tenants.map(({ tenant, action, pools }) => {
+  return changes.tenants.map((change) => {
+    const { tenant, action, pools } = change;
     const own: readonly Step[] = byTenant.get(tenant) ?? [];
     const deployments = groupBy(
       own.filter((step) => isClusterApi(step, "MachineDeployment")),
@@ -94,6 +95,7 @@ export function subjectsOf(
       action,
       pools: pools.flatMap((pool) => poolSubject(pool, deployments.get(pool.pool) ?? [])),
       edits: own.filter((step) => !isClusterApi(step, "MachineDeployment")).map(editOf),
+      changesAddons: changesSpecOf(change, "HelmRelease"),
       incomplete: own.some(hasUnknowns),
       ring: member?.ring,
       paused: member?.paused,

@@ -1,11 +1,5 @@
 /** Which changes must wait for a tenant's maintenance window. */
-import { type Plan, shrinks, type TenantChange } from "../plan/model";
-
-const changesSpecOf = ({ objects }: TenantChange, wanted: string) =>
-  objects.some(
-    ({ kind, action, fields }) =>
-      kind === wanted && action !== "created" && (action !== "changed" || fields.some((at) => at.startsWith("spec"))),
-  );
+import { changesSpecOf, type Plan, shrinks, type TenantChange } from "../plan/model";
 
 const drains = ({ pools }: TenantChange) => pools.some((pool) => pool.vms?.count || shrinks(pool));
 
@@ -18,10 +12,9 @@ export function disturbedBy({ tenants, impact }: Pick<Plan, "tenants" | "impact"
   const disturbs = (change: TenantChange) => {
     const wakes = change.settings.some(({ field, from }) => field === "hibernated" && from === "true");
     if (wakes || !["changed", "adopted"].includes(change.action)) return false;
-    const { disturbed, workers } = stated.get(change.tenant) ?? {};
     // Without an impact statement, any change of the control plane is taken for a restart.
-    const restarts = disturbed ?? changesSpecOf(change, "KamajiControlPlane");
-    return drains(change) || restarts || (workers?.ready !== 0 && changesSpecOf(change, "HelmRelease"));
+    const assumed = changesSpecOf(change, "KamajiControlPlane") || changesSpecOf(change, "HelmRelease");
+    return drains(change) || (stated.get(change.tenant)?.disturbed ?? assumed);
   };
   return new Set(tenants.filter(disturbs).map(({ tenant }) => tenant));
 }

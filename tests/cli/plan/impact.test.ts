@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { planPage } from "../../../cli/html/plan";
 import { commentBytes, leastBytes, markdownReport } from "../../../cli/plan/markdown";
 import { terminalReport } from "../../../cli/plan/terminal";
 import { addQuota, everyTenant, guard, planWithImpact, roll } from "../../operations/impact/support";
@@ -27,9 +28,26 @@ describe("the impact statement in a report", () => {
     );
     assert.match(
       report,
-      /\nImpact\n {2}tenant-a\/a, tenant-b\/b: 4 of 4 workers ready, API server unchanged; no outage.*\n\n/,
+      /\nImpact\n {2}tenant-a\/a, tenant-b\/b: 4 of 4 workers ready, API server unchanged; no outage.*\n +Notice: .* cluster NAME\. No node will be drained.*\n\n/,
     );
-    assert.doesNotMatch(report, /Notice|disturbed/);
+    assert.doesNotMatch(report, /disturbed/);
+  });
+
+  it("has the notice of every tenant in each format, and counts a changed addon as a disturbance", async () => {
+    const given = { "tenant.addons.certManager.enabled": true };
+    const cases = [
+      [{ "tenant.addons.certManager.enabled": false }, true, /We will change or remove add-ons.* No node will be/],
+      [{ "pool.minReplicas": 6 }, false, /We will add 2 worker nodes/],
+      [{ "tenant.hibernated": true }, true, /no node is ready\. The Kubernetes API will be unavailable[^.]*\.$/],
+    ];
+    for (const [edit, disturbed, words] of cases) {
+      const plan = await planWithImpact(edit, { given });
+      const [{ notice, ...impact }] = plan.impact.tenants;
+      assert.match(notice, words);
+      assert.equal(impact.disturbed, disturbed);
+      const page = planPage(plan, { members: [], isWhole: true, now: 0 });
+      for (const report of [terminalReport(plan), markdownReport(plan), page]) assert.ok(report.includes(notice));
+    }
   });
 
   it("keeps what a cluster says inside code spans, and out of the terminal's control", async () => {

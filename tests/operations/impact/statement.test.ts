@@ -141,6 +141,8 @@ describe("the impact statement", () => {
     it("gives the ring, the next window and a notice", async () => {
       const maintenance = { timeZone: "Europe/Berlin", windows: [{ days: ["tue"], start: "22:00", end: "04:00" }] };
       const given = { "tenant.ring": "early", "tenant.maintenance": maintenance, "pool.maxSurge": 1 };
+      const grown = await impactOf({ "pool.minReplicas": 5 }, { given });
+      assert.match(grown.notice, /cluster acme\. We will add 1 worker node\./);
       const { ring, window, notice } = await impactOf({ "tenant.version": "v1.35" }, { given });
       assert.deepEqual(
         [ring, window.opens, window.closes],
