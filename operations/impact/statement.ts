@@ -1,6 +1,7 @@
 /** Makes the impact statement of a plan, and joins those of its parts. */
-import { byName } from "../common/lists";
+import { byName, groupBy } from "../common/lists";
 import { workloadDemand } from "./control-plane";
+import { joined } from "./demand";
 import { fitOfEach } from "./fit";
 import type { Demand, HostRoom, Impact, Reading, Room } from "./model";
 import { attempt, type Reads } from "./reads";
@@ -52,7 +53,10 @@ export function readImpact(subjects: readonly Subject[], reads: Reads): Promise<
 const best = <T>(readings: readonly (Reading<T> | undefined)[]) =>
   readings.find((reading) => reading && "value" in reading) ?? readings.find(Boolean);
 
-/** Tenants of several stacks can share a namespace, and all share the hosts, so each is judged again. */
+/**
+ * Tenants of several stacks can share a namespace, and all share the hosts, so each is judged again. A tenant that is in
+ * several parts has the first one's statement, with the demands of all.
+ */
 export function joinImpacts(parts: readonly Impact[]): Impact {
   const rooms = parts.map(({ room }) => room);
   const namespaces = new Set(rooms.flatMap(({ quotas }) => Object.keys(quotas)));
@@ -60,8 +64,12 @@ export function joinImpacts(parts: readonly Impact[]): Impact {
   const labels = new Map<string, HostRoom["labels"]>();
   for (const host of rooms.flatMap((room) => (room.hosts && "value" in room.hosts ? room.hosts.value : [])))
     labels.set(host.name, { ...labels.get(host.name), ...host.labels });
-  return judged(
+  const byTenant = groupBy(
     parts.flatMap(({ tenants }) => tenants),
+    ({ tenant }) => tenant,
+  );
+  return judged(
+    [...byTenant.values()].map((all) => ({ ...all[0], demand: joined(all.map(({ demand }) => demand)) })),
     {
       quotas: Object.fromEntries([...namespaces].map((name) => [name, best(rooms.map(({ quotas }) => quotas[name]))!])),
       hosts:

@@ -25,7 +25,11 @@ function unready(object: Found<"HelmRelease" | "Deployment">): Unready | undefin
   const title = titleOf(object);
   const why = state?.status === "True" ? ": its controller has not taken up the change." : quoted(state);
   const finding = broken("addon", `${title} is not ready${why}`, `See: ${describeCommand(object)}`);
-  return { title, failed: state?.status === "False", finding };
+  return {
+    title,
+    failed: state?.status === "False",
+    finding: { ...finding, subject: `addon ${object.metadata.name}` },
+  };
 }
 
 /** The view must have HelmReleases, Deployments and Machines. A tenant with no Node, such as a hibernated one, runs no addon. */

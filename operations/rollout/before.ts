@@ -86,7 +86,7 @@ function keptOf({ settings, secrets, objects, pools }: TenantChange): string[] {
   ];
 }
 
-const ours = { labelSelector: keys.tenant };
+export const ours = { labelSelector: keys.tenant };
 
 /** Views of the tenants' namespaces, with what a look at a wave's pools and addons needs. */
 export function viewsOf(live: LiveCluster): (tenant: string) => Promise<LiveView> {

@@ -10,7 +10,7 @@ import { diagnoseMachines } from "../status/machines";
 import { poolFacts } from "../status/pools";
 import { describeFleet } from "../status/report";
 import { type Unready, unreadyAddons } from "./addons";
-import { beforeOf } from "./before";
+import { beforeOf, ours } from "./before";
 import { refOf } from "./marks";
 
 export interface Look {
@@ -72,7 +72,8 @@ export async function lookAtWave(
   const byNamespace = [...groupBy(tenants, (id) => refOf(id).namespace)].map(async ([namespace, ids]) => {
     const view = cluster.in(namespace);
     const { problems } = await describeFleet(view, clock);
-    await view.load({ MachineSet: {} });
+    // `status` can do without the addons, but here one that cannot be read must not pass for ready.
+    await view.load({ MachineSet: {}, HelmRelease: ours, Deployment: ours });
     return Promise.all(ids.map((id) => lookAtTenant({ view, clock }, id, problems, proven)));
   });
   const looks = (await Promise.all(byNamespace)).flat();

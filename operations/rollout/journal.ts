@@ -4,7 +4,8 @@ import type { LiveCluster } from "../../components/live/cluster";
 import { ClusterError } from "../../components/live/errors";
 import { readRolloutRecord, writeRolloutRecord } from "../../components/live/rollout-record";
 import type { WaveRecord } from "../../components/model/rollout/record";
-import type { PlanFinding } from "../plan/model";
+import type { PlanFinding, TenantChange } from "../plan/model";
+import { failedParts, partsOf } from "./fixes";
 import type { Watching } from "./watch";
 import type { Wave } from "./waves";
 
@@ -86,14 +87,15 @@ export class Journal {
   }
 
   /** A `resume` of the wave that is open goes on with it. @returns How far the watch of that has come. */
-  async begin({ kind, ring, tenants, replaced }: Wave): Promise<Watching> {
+  async begin({ kind, ring, tenants, replaced }: Wave, changes: readonly TenantChange[] = []): Promise<Watching> {
     const { waves, watching = {} } = await this.read();
     const last = waves.at(-1);
     if (isOpen(last) && kind === "resume" && tenants.every((tenant) => last!.tenants.includes(tenant))) return watching;
     await this.abandon();
     const kept = await this.read();
     const wave = { kind, ring, tenants: [...tenants], replaced, state: "rolling" as const, startedAt: this.time };
-    await this.store.write({ ...kept, waves: [...kept.waves, wave], watching: undefined });
+    const changed = Object.fromEntries(changes.map((change) => [change.tenant, partsOf(change)]));
+    await this.store.write({ ...kept, waves: [...kept.waves, { ...wave, changed }], watching: undefined });
     return {};
   }
 
@@ -103,8 +105,9 @@ export class Journal {
   }
 
   end(problems: readonly PlanFinding[]): Promise<void> {
-    const halted = problems.length > 0 && { state: "halted" as const, problems: linesOf(problems) };
-    return this.amend({ state: "done", endedAt: this.time, ...halted });
+    const endedAt = this.time;
+    if (problems.length === 0) return this.amend({ state: "done", endedAt, changed: undefined });
+    return this.amend({ state: "halted", endedAt, problems: linesOf(problems), failed: failedParts(problems) });
   }
 
   /** Closes a wave that no run will go on with, as when its tenants have been paused. */

@@ -43,7 +43,7 @@ async function waitUntil(target: StackTarget, time: number): Promise<void> {
 /** It holds the lock while it works, and not while it waits for a window, which can take days. */
 async function carryOut(target: StackTarget, around: Surroundings, first: Schedule, { onProgress }: Listeners) {
   const { settings } = first;
-  const written = ({ marks, last }: Leftovers) => [[...marks].filter(([, mark]) => mark !== "rolling").sort(), last];
+  const written = ({ marks, waves }: Leftovers) => [[...marks].filter(([, mark]) => mark !== "rolling").sort(), waves];
   const locked = (work: () => Promise<Rollout>) =>
     withEnvironmentLock(target, { command: "rollout", onProgress }, work);
   let report = await locked(async () => {

@@ -3,14 +3,18 @@ import { localTime } from "../../components/model/maintenance/calendar";
 import type { Member } from "../../components/model/rollout/member";
 import { some } from "../common/lists";
 import { fitsTogether } from "../impact/fit";
+import type { Impact } from "../impact/model";
+import { joinImpacts } from "../impact/statement";
 import { isRefused, refusal } from "../plan/limits";
 import type { Applied, Plan, PlanFinding } from "../plan/model";
+import { noPlan } from "../plan/stack-plan";
 import { disturbedBy } from "./disturbance";
 import type { Journal } from "./journal";
 import type { Mark } from "./marks";
 import type { Reversal } from "./revert";
 import {
   capProblems,
+  forwardOf,
   haltedIn,
   type Leftovers,
   pendingIn,
@@ -36,7 +40,9 @@ export interface Surroundings {
   /** Plans the whole fleet. */
   survey(): Promise<{ plan: Plan; members: readonly Member[] }>;
   /** Plans some tenants of the last survey, and further URNs. */
-  plan(selection: { tenants: readonly string[]; urns: readonly string[] }): Promise<Update>;
+  plan(selection: { tenants: readonly string[]; urns: readonly string[] }): Promise<Update | undefined>;
+  /** Of putting reverted pools forward, which are given by tenant. Undefined if no statement is wanted. */
+  forwardImpact(pools: ReadonlyMap<string, readonly string[]>): Promise<Impact | undefined>;
   /** Why the fleet's files may not be applied as they are now. */
   objections(): Promise<PlanFinding[]>;
   leftovers(): Promise<Leftovers>;
@@ -98,7 +104,7 @@ async function runWave(around: Surroundings, wave: Wave, update?: Update): Promi
   const { tenants, kind } = wave;
   if (update) await around.noteBefore(update.plan, kind === "remedy");
   await around.mark(tenants, "started");
-  const earlier = await around.journal.begin(wave);
+  const earlier = await around.journal.begin(wave, update?.plan.tenants);
   const applied = await update?.apply();
   if (applied?.succeeded === false)
     return [...refusal("update", "The update of this wave failed in part."), ...errorsOf(applied)];
@@ -124,6 +130,22 @@ async function endWave(around: Surroundings, { tenants }: Wave, problems: readon
   await around.journal.end(problems);
 }
 
+/** A wave's plan, whose statement also counts the reverted pools that the wave puts forward. */
+async function withForward(
+  around: Surroundings,
+  { leftovers }: Schedule,
+  { tenants }: Wave,
+  plan: Plan,
+): Promise<Plan> {
+  const pools = tenants.flatMap((id) => {
+    const change = plan.tenants.find(({ tenant }) => tenant === id);
+    const names = forwardOf(leftovers.reverted.get(id), change);
+    return names.length > 0 ? [[id, names] as const] : [];
+  });
+  const forward = pools.length > 0 ? await around.forwardImpact(new Map(pools)) : undefined;
+  return forward ? { ...plan, impact: joinImpacts(plan.impact ? [plan.impact, forward] : [forward]) } : plan;
+}
+
 /** The queue as a wave's own plan shows it. The autoscaler may have grown a pool, and other tenants may have taken room. */
 function redrawn(left: Schedule, { tenants }: Wave, plan: Plan): Schedule {
   const pendingOf = pendingIn(plan, left);
@@ -144,8 +166,10 @@ function fitProblems(around: Surroundings, plan: Plan): PlanFinding[] {
 }
 
 /** A halt is taken back once, and only while its wave is the last. Later, a revert could undo a fix that `up` has applied. */
-const awaitsRevert = ({ tenants }: Wave, { last }: Leftovers): boolean =>
-  !last || (last.revertedAt === undefined && last.state !== "done" && tenants.some((id) => last.tenants.includes(id)));
+function awaitsRevert({ tenants }: Wave, { waves }: Leftovers): boolean {
+  const last = waves?.at(-1);
+  return !last || (!last.revertedAt && last.state !== "done" && tenants.some((id) => last.tenants.includes(id)));
+}
 
 /** Pulumi picks a wave's resources by the names of its components, and in code those of other tenants can match too. */
 function strayProblems({ tenants }: Wave, plan: Plan): PlanFinding[] {
@@ -201,17 +225,20 @@ export async function rollOut(around: Surroundings, first: Schedule, earlier: Ro
       if (wave.opens)
         return stop(wave, "pending", without(wave), { outcome: "waiting", waiting: forWindow(wave, left) });
       const { tenants } = wave;
-      update = await around.plan({ tenants, urns });
-      const refused = [...(await around.objections()), ...errorsOf(update.plan), ...strayProblems(wave, update.plan)];
+      // Pools that are only put forward again need no update.
+      const hasStep = first.plan.tenants.some(({ tenant }) => tenants.includes(tenant));
+      update = hasStep ? await around.plan({ tenants, urns }) : undefined;
+      const plan = await withForward(around, left, wave, update?.plan ?? noPlan(first.plan.stack, []));
+      const refused = [...(await around.objections()), ...errorsOf(plan), ...strayProblems(wave, plan)];
       if (refused.length > 0) return halt(wave, refused);
-      left = redrawn(left, wave, update.plan);
+      left = redrawn(left, wave, plan);
       if (capProblems(left).length > 0) return halt(wave, capProblems(left));
       // A window may also have closed during the preview.
       wave = nextWave(left, around.now())!;
       if (wave.opens || wave.tenants.join() !== tenants.join()) continue;
-      const cramped = fitProblems(around, update.plan);
+      const cramped = fitProblems(around, plan);
       if (cramped.length > 0) return halt(wave, cramped);
-      urns = [];
+      if (update) urns = [];
     }
     around.announce(wave, done.length + 1);
     const verdict = await runWave(around, wave, update);

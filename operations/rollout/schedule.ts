@@ -8,11 +8,12 @@ import { bySelector, type Selecting } from "../common/selector";
 import { fitsTogether } from "../impact/fit";
 import { type Approval, approvalProblem } from "../plan/approval";
 import { type Condition, failOnProblems, refusal, withProblems } from "../plan/limits";
-import type { Plan, PlanFinding } from "../plan/model";
+import type { Plan, PlanFinding, TenantChange } from "../plan/model";
 import { disturbedBy } from "./disturbance";
+import { isFix, suspectsOf } from "./fixes";
 import { isOpen } from "./journal";
 import type { Mark } from "./marks";
-import { mends, type Reverted } from "./revert";
+import type { Reverted } from "./revert";
 import { type Pace, requireRing, type Rings, ringsOf } from "./rings";
 import { loadOf, type Pending, total, type Wave, wavesOf } from "./waves";
 
@@ -36,7 +37,8 @@ export interface RolloutSettings extends Selecting, Partial<Pace>, WindowOptions
 export interface Leftovers {
   readonly marks: ReadonlyMap<string, Mark>;
   readonly reverted: ReadonlyMap<string, Reverted>;
-  readonly last?: WaveRecord;
+  /** The oldest first. */
+  readonly waves?: readonly WaveRecord[];
 }
 
 export interface Skipped {
@@ -70,7 +72,7 @@ function resumeOf(tenants: readonly string[], { members, rings }: Schedule): Wav
 /** The wave that is open, the fix for one that halted, whatever else is unfinished, and then the rings. */
 export function* wavesLeft(left: Schedule, now: number): Generator<Wave> {
   const { plan, queue, resumed, rings, standing, leftovers } = left;
-  const { last } = leftovers;
+  const last = leftovers.waves?.at(-1);
   const open = resumed.filter((tenant) => isOpen(last) && last!.tenants.includes(tenant));
   yield* resumeOf(standing?.tenants ?? open, left);
   let others = resumeOf(standing ? [] : resumed.filter((tenant) => !open.includes(tenant)), left);
@@ -102,6 +104,10 @@ function canaryProblems(changed: readonly Pending[], first: string): PlanFinding
   return [{ severity: "warning", source: "gate", rule: "canary", message }];
 }
 
+/** The reverted pools that a remedy wave puts forward with no step of its plan. */
+export const forwardOf = (reverted: Reverted | undefined, change: TenantChange | undefined): string[] =>
+  reverted?.pools.filter((name) => !change?.pools.some(({ pool, vms }) => pool === name && vms)) ?? [];
+
 /** A tenant's place in the queue, by this plan. */
 export function pendingIn(
   plan: Plan,
@@ -112,12 +118,7 @@ export function pendingIn(
   return (tenant: string): Pending => {
     const { ring, maintenance } = members.get(tenant) ?? {};
     const [change, reverted, mark] = [changes.get(tenant), leftovers.reverted.get(tenant), leftovers.marks.get(tenant)];
-    // The plan has no step for a pool that is only put forward again.
-    const forward = total(
-      Object.entries(reverted?.loads ?? {}).flatMap(([name, load]) =>
-        load && !change?.pools.some(({ pool, vms }) => pool === name && vms) ? load : [],
-      ),
-    );
+    const forward = total(forwardOf(reverted, change).flatMap((pool) => reverted?.loads[pool] ?? []));
     const waits = !settings.ignoreWindows && (disturbed.has(tenant) || forward.replaced > 0);
     return {
       tenant,
@@ -142,21 +143,23 @@ export function haltedIn({
 /** A run with nobody at the terminal must not pass a halt, and no run may undo a revert unasked. */
 function standingHalt(left: Omit<Schedule, "standing">): Schedule["standing"] {
   const { plan, settings, queue, leftovers } = left;
-  const { marks, reverted, last } = leftovers;
+  const { marks, reverted, waves = [] } = leftovers;
   const tenants = haltedIn(left);
   const isMended = (id: string) => {
     const change = queue.some(({ tenant }) => tenant === id)
       ? plan.tenants.find(({ tenant }) => tenant === id)
       : undefined;
-    return reverted.has(id) ? mends(change, reverted.get(id)!) : change !== undefined;
+    return change !== undefined && isFix(change, suspectsOf(id, waves), reverted.get(id));
   };
   const atFault = tenants.filter((id) => (marks.get(id) ?? "halted") === "halted" && !isMended(id));
   const wasReverted = tenants.some((id) => reverted.has(id));
   if (settings.retry || atFault.length === 0 || !(settings.once || wasReverted)) return undefined;
-  const recorded = atFault.some((id) => last?.tenants.includes(id)) ? last : undefined;
+  const recorded = waves.findLast((wave) => atFault.some((id) => wave.tenants.includes(id)));
+  const suspects = [...new Set(atFault.flatMap((id) => suspectsOf(id, waves) ?? []))];
   const message = [
     `A wave halted at ${some(atFault)}${recorded?.endedAt ? ` on ${recorded.endedAt}` : ""}, and no fix is pending.`,
     ...(recorded?.problems ?? []),
+    ...(suspects.length > 0 ? [`A fix changes one of these: ${some(suspects, 10)}. For any other, add --retry.`] : []),
   ];
   return { tenants: tenants.sort(), problems: refusal("halted", message.join("\n")) };
 }

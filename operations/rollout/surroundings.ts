@@ -2,13 +2,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { CannotRun } from "../common/outcome";
 import type { OnProgress } from "../common/progress";
+import { defaultImpactSeconds } from "../impact/reads";
 import { refusal } from "../plan/limits";
 import { urnPattern } from "../plan/members";
 import { applyPlan, type Planned, planFleet, type PlanSettings } from "../plan/planner";
-import { noPlan } from "../plan/stack-plan";
 import { Interrupted } from "../pulumi/engine";
 import { shortName, type StackTarget } from "../pulumi/target";
 import { noteBefore } from "./before";
+import { forwardImpact } from "./forward";
 import { lookAtWave } from "./health";
 import { clusterStore, Journal } from "./journal";
 import { readUnfinished, writeMarks } from "./marks";
@@ -45,7 +46,7 @@ const notHandedOver =
 
 export function surroundingsOf(target: StackTarget, settings: Settings): Surroundings {
   const { fleetPath, live } = target;
-  const { patience, once, deferred } = settings;
+  const { patience, once, deferred, impact = true, impactSeconds = defaultImpactSeconds } = settings;
   const digest = fleetDigest(target);
   if (!digest) throw new CannotRun(`A rollout needs fleet files that load. Run: talos-fleet validate ${fleetPath}`);
   const say = (message: string) => settings.onProgress?.(message);
@@ -65,12 +66,11 @@ export function surroundingsOf(target: StackTarget, settings: Settings): Surroun
         ...tenants.flatMap((tenant) => targets.get(tenant) ?? []),
         ...urns.filter((urn) => shared.includes(urn)).map(urnPattern),
       ]);
-      // Pools that are only put forward again need no update.
-      if (!part || !whole.plan.tenants.some(({ tenant }) => tenants.includes(tenant)))
-        return { plan: noPlan(target.stack, []), apply: () => Promise.resolve({ succeeded: true, problems: [] }) };
+      if (!part) return undefined;
       const made = await planFleet(target, { ...settings, ...part });
       return { plan: made.plan, apply: () => applyPlan(made) };
     },
+    forwardImpact: async (pools) => (impact ? forwardImpact(target, pools, impactSeconds) : undefined),
     async objections() {
       if (fleetDigest(target) !== digest)
         return refusal("files", "The fleet's files have changed since the first wave was planned.");
@@ -82,7 +82,7 @@ export function surroundingsOf(target: StackTarget, settings: Settings): Surroun
         readReverted(live),
         journal.read(),
       ]);
-      return { marks, reverted, last: waves.at(-1) };
+      return { marks, reverted, waves };
     },
     mark: (tenants, mark) => writeMarks(live, tenants, mark),
     noteBefore: ({ tenants }, remedy) => noteBefore(live, tenants, remedy),

@@ -45,11 +45,11 @@ const longestPause = 15;
 /** How many seconds an error must last to halt a wave. Just after a fix is applied, the broken workers still exist. */
 const errorGrace = 120;
 
-const asProblem = ({ tenant, pool, link, message, remedy }: StatusFinding): PlanFinding => ({
+const asProblem = ({ tenant, pool, subject, link, message, remedy }: StatusFinding): PlanFinding => ({
   severity: "error",
   source: "cluster",
   rule: link,
-  subject: pool ? `${tenant} pool ${pool}` : tenant,
+  subject: [tenant, pool ? `pool ${pool}` : subject].filter(Boolean).join(" "),
   message: `${message}\n${remedy}`,
 });
 

@@ -2,6 +2,7 @@
 import * as z from "zod";
 
 const time = z.iso.datetime();
+const partsByTenant = z.record(z.string(), z.array(z.string()));
 
 export const waveRecordSchema = z.object({
   /** A `remedy` changes the tenants of a wave that halted. A `resume` only watches tenants that were found rolling. */
@@ -19,6 +20,10 @@ export const waveRecordSchema = z.object({
   revertedAt: time.optional(),
   /** Why it halted, one line for each cause. */
   problems: z.array(z.string()).optional(),
+  /** The parts of each tenant that it changed, such as `pool md0`, until it is done. */
+  changed: partsByTenant.optional(),
+  /** The parts at which it halted. */
+  failed: partsByTenant.optional(),
 });
 
 export type WaveRecord = z.output<typeof waveRecordSchema>;

@@ -4,11 +4,13 @@ import { deepMerge } from "../../../components/base/values/data";
 import { readWaves, writeRolloutRecord } from "../../../components/live/rollout-record";
 import { rollCauses } from "../../../operations/plan/rollout";
 import { noteBefore } from "../../../operations/rollout/before";
+import { forwardImpact } from "../../../operations/rollout/forward";
 import { lookAtWave } from "../../../operations/rollout/health";
 import { clusterStore } from "../../../operations/rollout/journal";
 import { mends, putForward, readReverted, revert } from "../../../operations/rollout/revert";
 import { fleetOf, golden, goldenNamed, only, render } from "../../support/fleets";
 import { applied, MemoryCluster } from "../../support/memory-cluster";
+import { addQuota } from "../impact/support";
 
 const id = "tenant-acme/acme";
 const catalog = { images: [golden("v1.13.5"), golden("v1.13.6")] };
@@ -76,6 +78,19 @@ describe("a revert", () => {
     assert.deepEqual([cluster.template, (await readReverted(cluster)).size], [templateOf(next), 0]);
   });
 
+  it("can tell what putting the pool forward needs, from the size of the templates that it tried", async () => {
+    const cluster = new Cluster().apply(old);
+    await noteBefore(cluster, [change()], false);
+    const nodeGroups = { md0: { minReplicas: 1, diskSize: "50Gi" } };
+    await revert(cluster.apply(objectsOf({ version: "v1.34", talos: { version: "v1.13.5" }, nodeGroups })), [id]);
+    cluster.merge("MachineDeployment", "acme-md0", { spec: { replicas: 2 } });
+    const spec = { cpu: { guest: 1 }, memory: { guest: "4Gi" } };
+    cluster.add("VirtualMachineClusterInstancetype", "u1.medium", { spec });
+    addQuota(cluster, { "requests.storage": "100Gi" });
+    const [{ quota }] = (await forwardImpact({ live: cluster }, new Map([[id, ["md0"]]]), 600)).tenants;
+    assert.match(quota.reasons[0], /has 100 GiB of 100 GiB left of requests.storage, and the peak needs 106 GiB/);
+  });
+
   it("goes back to the last state that was well, when the remedy halts too", async () => {
     const cluster = await afterWave();
     await noteBefore(cluster, [change()], true);
@@ -131,6 +146,11 @@ describe("the addons of a wave", () => {
       ["acme-cert-manager", true],
       ["acme-cilium", false],
     ]);
+  });
+
+  it("do not pass for ready if they cannot be read", async () => {
+    const cluster = Object.assign(await afterWave(), { forbidden: ["HelmRelease"] });
+    await assert.rejects(unready(cluster), /helmreleases is forbidden/);
   });
 });
 

@@ -245,6 +245,19 @@ describe("a wave that may not fit", () => {
     around.room = 4;
     assert.equal((await run(around, { once: true, soak: 0 })).outcome, "complete");
   });
+
+  it("counts the reverted pools that it puts forward, and leaves new goldens to a wave that has an update", async () => {
+    const around = fleet(3);
+    around.steps = [catalog("create", "new")];
+    for (const id of ["n/a", "n/b"]) around.pending.delete(id);
+    await around.revert(["n/a", "n/b"]);
+    const { problems } = await run(around, { retry: true });
+    assert.deepEqual([[...around.reverted.keys()], applied(around)], [["n/b"], []]);
+    assert.match(problems[0].message, /does not fit.\nn\/b: .*requests.cpu/);
+    around.room = 4;
+    assert.equal((await run(around)).outcome, "complete");
+    assert.deepEqual([around.reverted.size, around.urns], [0, [[around.steps[0].urn]]]);
+  });
 });
 
 describe("maintenance windows in a rollout", () => {
@@ -331,6 +344,18 @@ describe("runs under --once", () => {
     assert.match(problems[0].message, /halted at b on 2027-01-04T12:00:00.000Z.*\nb: The VM of m-1/);
     await run(around, { ...once, retry: true });
     assert.equal((await runs(around, 6, once)).outcome, "complete");
+  });
+
+  it("keep a halt through a change that has nothing to do with it, and say what a fix changes", async () => {
+    const around = await halted(once);
+    const objects = [{ action: "created", kind: "HelmRelease", name: "b-velero", fields: [] }];
+    Object.assign(around.tenants.b, { pools: [], objects });
+    around.pending.add("b");
+    const { outcome, problems } = await runs(around, 5, once);
+    assert.deepEqual([outcome, applied(around)], ["halted", ["a,b"]]);
+    assert.match(problems[0].message, /A fix changes one of these: control plane, pool md0\./);
+    await run(around, { ...once, retry: true });
+    assert.deepEqual(applied(around), ["a,b", "b"]);
   });
 
   it("soak the fix before they take anything else of the halted wave", async () => {

@@ -44,7 +44,8 @@ export function fleetWith(tenants) {
       settings = [],
     } = tenants[tenant];
     const pool = { pool: "md0", action: "rolled", causes: [{ field: cause }], vms: { count: vms, names: [] } };
-    return { tenant, action, pools: [{ ...pool, extra: { vms: surge } }], secrets: [], objects, settings };
+    const pools = tenants[tenant].pools ?? [{ ...pool, extra: { vms: surge }, settings: [], objects: [] }];
+    return { tenant, action, pools, secrets: [], objects, settings };
   };
   const planOf = (ids) => {
     const changes = { tenants: ids.map(changeOf), goldens: [], objects: [] };
@@ -77,6 +78,7 @@ export function fleetWith(tenants) {
       const ids = [...pending].filter((id) => selection.tenants.includes(id));
       return { plan: planOf(ids), apply: async () => around.apply(ids, selection.urns) };
     },
+    forwardImpact: async (pools) => around.room && impactOf([...pools.keys()], tenants, around.room),
     apply(ids, urns) {
       for (const id of ids) {
         pending.delete(id);
@@ -89,7 +91,7 @@ export function fleetWith(tenants) {
     leftovers: async () => ({
       marks: new Map(around.marks),
       reverted: new Map(around.reverted),
-      last: around.kept.waves.at(-1),
+      waves: around.kept.waves,
     }),
     mark: async (ids, mark) => ids.forEach((id) => (mark ? around.marks.set(id, mark) : around.marks.delete(id))),
     watch({ tenants: ids, soak }, earlier) {
