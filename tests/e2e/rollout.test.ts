@@ -3,8 +3,13 @@ import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { keys } from "../../components/base/kubernetes/names";
 import { readWaves } from "../../components/live/rollout-record";
+import { memberOf } from "../../components/model/tenant/member";
+import { openStack } from "../../operations/pulumi/target";
 import { lookAtWave } from "../../operations/rollout/health";
-import { golden, platform } from "../support/fleets";
+import { writeMarks } from "../../operations/rollout/marks";
+import { rollOut, schedule } from "../../operations/rollout/run";
+import { surroundingsOf } from "../../operations/rollout/surroundings";
+import { golden, platform, resolved } from "../support/fleets";
 import { blocksOf, pages } from "../support/manual";
 import { useLab } from "./support/lab";
 import { killCommand } from "./support/processes";
@@ -32,7 +37,7 @@ const programOf = (fleet) => `
 describe("rollout, on the real engine and Cluster API", function () {
   const lab = useLab(this, { tenantApis: 4 });
   const test = sequence();
-  let stack, original, tried, fleetProgram;
+  let stack, original, tried, fleetProgram, firstPlan;
 
   const names = ["one", "scout", "three", "two"];
   const frozen = { timeZone: "Asia/Tokyo", freezes: [{ from: "2020-01-01", to: "2199-12-31", reason: "audit" }] };
@@ -95,11 +100,26 @@ describe("rollout, on the real engine and Cluster API", function () {
     assert.equal(result.status, status, result.output.slice(-6000));
     return JSON.parse(result.stdout);
   }
-  async function rollout(status, ...more) {
-    const report = await json(status, ...flags, ...more);
+  function summarised(report) {
     const line = ({ kind, tenants, state }) => `${kind} ${tenants} ${state}`.replaceAll(`${namespace}/`, "");
     return { ...report, summary: report.waves.map(line) };
   }
+  const rollout = async (status, ...more) => summarised(await json(status, ...flags, ...more));
+  const surroundings = (settings) =>
+    surroundingsOf(openStack({ stack: "waves", cwd: stack.dir }), { patience: 3600, ...settings });
+  /** A run that applies nothing, on the real cluster. It has what is left of the first plan in place of a preview. */
+  async function unpreviewed(settings, pending = ["one", "three", "two"]) {
+    const tenants = firstPlan.tenants.filter(({ tenant }) => pending.includes(tenant.split("/")[1]));
+    const members = resolved(fleet(bad)).tenants.map(({ tenant }) => memberOf(tenant));
+    const around = { ...surroundings(settings), survey: async () => ({ plan: { ...firstPlan, tenants }, members }) };
+    return summarised(await rollOut(around, await schedule(around, settings)));
+  }
+  const addonIs = (status) =>
+    eventually(async () => {
+      const release = await lab.get("HelmRelease", namespace, "scout-coredns");
+      assert.equal(release.status?.conditions?.find(({ type }) => type === "Ready")?.status, status);
+      return release;
+    });
   const gates = ({ plan }) => plan.problems.filter(({ source }) => source === "gate");
   const later = ["ring one,two pending", "ring three pending"];
 
@@ -109,6 +129,7 @@ describe("rollout, on the real engine and Cluster API", function () {
     inCode(fleet(first));
     await stack.up();
     await Promise.all(names.map((name) => lab.settled(namespace, `${name}-md0`, 1)));
+    await addonIs("True");
     original = await templates();
     inCode(fleet(bad));
   });
@@ -137,9 +158,7 @@ describe("rollout, on the real engine and Cluster API", function () {
   });
 
   test.step("leaves running tenants to the rollout under up --defer, which starts only then", async () => {
-    const { problems, summary, waves } = await rollout(1, "--once", "--deferred");
-    assert.deepEqual([problems[0].rule, summary], ["deferred", ["ring scout halted", ...later]]);
-    assert.equal(waves[2].opens, "2199-12-31T15:00:00.000Z");
+    assert.equal((await surroundings({ deferred: true }).objections())[0].rule, "deferred");
     const { plan } = await json(0, "up", ...unchecked, "--defer");
     assert.deepEqual([plan.tenants, plan.goldens.map(({ action }) => action), await moved()], [[], ["created"], []]);
   });
@@ -149,11 +168,12 @@ describe("rollout, on the real engine and Cluster API", function () {
     const started = await rollout(0, "--once", "--deferred");
     assert.deepEqual([started.outcome, started.summary], ["waiting", ["ring scout rolling", ...later]]);
     assert.deepEqual(await moved(), ["scout-idle", "scout-md0"]);
-    tried = await templates();
+    assert.equal(started.waves[2].opens, "2199-12-31T15:00:00.000Z");
+    [tried, firstPlan] = [await templates(), started.plan];
 
     await lab.sandbox.clearFaults();
     await well("scout");
-    const { summary, waiting } = await rollout(0, "--once");
+    const { summary, waiting } = await unpreviewed({ once: true });
     assert.deepEqual(summary, ["resume scout soaking", ...later]);
     const [wave, ...others] = await readWaves(lab.live);
     assert.deepEqual([wave.kind, wave.ring, wave.state, others], ["ring", "first", "soaking", []]);
@@ -178,6 +198,20 @@ describe("rollout, on the real engine and Cluster API", function () {
     const { summary, problems } = await rollout(1, "--once", "--soak=0s");
     assert.deepEqual([summary, await moved()], [["resume scout halted", ...later], []]);
     assert.match(problems[0].message, /^A wave halted at tenants\/scout on .*\ntenants\/scout.*not ready/i);
+    assert.match(problems[0].message, /\nA fix changes one of these: pool md0, size of pool md0\./);
+  });
+
+  test.step("does not put the wave forward under --retry while the namespace's quota has no room for it", async () => {
+    const metadata = { namespace, name: "full" };
+    await lab.create({ apiVersion: "v1", kind: "ResourceQuota", metadata, spec: { hard: { pods: "0" } } });
+    try {
+      const { summary, problems } = await unpreviewed({ once: true, retry: true });
+      assert.deepEqual([summary[0], await moved()], ["remedy scout halted", []]);
+      assert.match(problems[0].message, /does not fit.\ntenants\/scout: ResourceQuota full has 0 of 0 left of pods/);
+    } finally {
+      await lab.live.delete(lab.kinds.ResourceQuota, metadata);
+      await writeMarks(lab.live, [`${namespace}/scout`], "halted");
+    }
   });
 
   test.step("keeps a plain up from going past it, and past a pause, rings and a window that are given in code", async () => {
@@ -208,7 +242,7 @@ describe("rollout, on the real engine and Cluster API", function () {
       assert.deepEqual([Boolean(made), others], [true, []]);
       return made.metadata.name;
     });
-    const { summary, problems } = await rollout(1, "--patience=0s");
+    const { summary, problems } = await unpreviewed({ patience: 0 });
     assert.deepEqual(summary, ["resume scout halted", ...later]);
     assert.ok(
       problems.some(({ message }) => message.includes(stalled)),
@@ -216,8 +250,27 @@ describe("rollout, on the real engine and Cluster API", function () {
     );
   });
 
-  test.step("goes on once that is well, with the tenants that --selector picks", async () => {
+  test.step("halts at an addon that was ready before the wave, and is not now", async () => {
     await lab.sandbox.clearFaults();
+    await well("scout");
+    const useChart = (name) => lab.patch("HelmRelease", namespace, "scout-coredns", { spec: { chartRef: { name } } });
+    const { spec } = await addonIs("True");
+    await useChart("absent");
+    try {
+      await addonIs("False");
+      const { summary, problems } = await unpreviewed({ patience: 0 });
+      assert.deepEqual(summary, ["resume scout halted", ...later]);
+      assert.match(
+        problems.map(({ message }) => message).join(),
+        /HelmRelease tenants\/scout-coredns is not ready: .*'absent' not found/,
+      );
+      assert.ok((await readWaves(lab.live)).at(-1).failed["tenants/scout"].includes("addon scout-coredns"));
+    } finally {
+      await useChart(spec.chartRef.name);
+    }
+  });
+
+  test.step("goes on once that is well, with the tenants that --selector picks", async () => {
     const old = await lab.names("Machine", namespace);
     const { summary, skipped } = await rollout(0, "--patience=1h", "--soak=0s", "--selector=frozen=no");
     assert.deepEqual(summary, ["resume scout done", "ring one,two done"]);
@@ -237,12 +290,14 @@ describe("rollout, on the real engine and Cluster API", function () {
       assert.doesNotMatch(Object.keys(metadata.annotations).join(), /talos-fleet\/rollout/);
     assert.deepEqual(
       (await readWaves(lab.live)).map(({ kind, state }) => `${kind} ${state}`),
-      ["ring reverted", "remedy halted", "resume done", "ring done"],
+      ["ring reverted", "remedy halted", "resume halted", "resume done", "ring done"],
     );
   });
 
   test.step("rolls a tenant in a shard only once its window is open, and leaves the old goldens for up to drop", async () => {
-    const { outcome, waiting } = await rollout(0, "--once");
+    const unaccepted = await unpreviewed({ once: true, deferred: true }, ["three"]);
+    assert.deepEqual([unaccepted.problems[0].rule, unaccepted.summary], ["deferred", ["ring three halted"]]);
+    const { outcome, waiting } = await unpreviewed({ once: true }, ["three"]);
     assert.deepEqual([outcome, waiting.for, waiting.until], ["waiting", "window", "2199-12-31T15:00:00.000Z"]);
     assert.ok(!(await moved()).includes("three-md0"));
 
@@ -255,7 +310,7 @@ describe("rollout, on the real engine and Cluster API", function () {
     const [worker, ...others] = await workers("three");
     assert.deepEqual([worker === old, others], [false, []]);
 
-    const last = (await json(0, "up", ...unchecked)).plan;
+    const last = await json(0, "plan", ...unchecked);
     assert.deepEqual([last.tenants, last.goldens.map(({ action }) => action)], [[], ["dropped", "dropped"]]);
   });
 });
