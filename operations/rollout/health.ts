@@ -40,12 +40,16 @@ async function lookAtTenant(inspection: Inspection, id: string, all: StatusFindi
   const addons = before ? unreadyAddons(inspection.view, tenant.ref) : [];
   const problems = all.filter((problem) => problem.tenant === id && problem.link !== "addon");
   const machines = tenant.machines.filter(({ leaving }) => !leaving);
-  const watched = machines.filter(({ object }) => proven.has(object.metadata.uid));
-  const relapse = await diagnoseMachines({ inspection, tenant: tenant.ref, config: undefined }, watched);
+  const relapses = tenant.pools.map(async ({ name, machines: own }): Promise<StatusFinding[]> => {
+    const watched = own.filter(({ object, leaving }) => !leaving && proven.has(object.metadata.uid));
+    const found = await diagnoseMachines({ inspection, tenant: tenant.ref, config: undefined }, watched);
+    return found ? [{ tenant: id, pool: name, ...found, severity: "error" }] : [];
+  });
+  const relapsed = (await Promise.all(relapses)).flat();
   const errors = problems.filter(({ severity }) => severity === "error");
   const slow = problems.filter(({ severity }) => severity === "waiting").map(({ message }) => `${id}: ${message}`);
   return {
-    broken: relapse && errors.length === 0 ? [{ tenant: id, ...relapse, severity: "error" as const }] : errors,
+    broken: errors.length > 0 ? errors : relapsed,
     waiting: pools.length > 0 ? pools : slow,
     addons: addons
       .filter(({ title }) => !before?.unready.includes(title))
