@@ -12,12 +12,13 @@ import { projectRoot } from "../support/shared-data";
 import { useLab } from "./support/lab";
 import { run } from "./support/run";
 import { sequence } from "./support/sequence";
+import { lean } from "./support/stack";
 
 const password = "hunter2-in-a-url";
 const token = "<token>";
 
 /** Declares each object as a plain resource. A text with the token's mark holds a secret that is not made yet. */
-const handWrittenProgram = (objects) => `
+const handWrittenProgram = (objects) => `${lean}
   const k8s = require("@pulumi/kubernetes");
   const pulumi = require("@pulumi/pulumi");
   const random = require("@pulumi/random");
@@ -34,7 +35,7 @@ const handWrittenProgram = (objects) => `
   }`;
 
 /** The fleet program, with a transform that may edit the `props` of each resource of a `type`. */
-const transformedProgram = (edit) => `
+const transformedProgram = (edit) => `${lean}
   require("@pulumi/pulumi").runtime.registerResourceTransform(({ type, props, opts }) => {
     ${edit}
     return { props, opts };

@@ -15,12 +15,13 @@ import { useLab } from "./support/lab";
 import { killCommand } from "./support/processes";
 import { eventually, untilSaid } from "./support/run";
 import { sequence } from "./support/sequence";
+import { lean } from "./support/stack";
 
 const namespace = "tenants";
 const [first, bad, good] = ["v1.13.5", "v1.13.6", "v1.13.7"];
 
 /** A fleet as a program of components, with the URNs that its files give. The suite begins in code, and ends in files. */
-const programOf = (fleet) => `
+const programOf = (fleet) => `${lean}
   const pulumi = require("@pulumi/pulumi");
   const { Provider } = require("@pulumi/kubernetes/provider");
   const { GoldenImageCatalog, TenantCluster } = require("pulumi-talos-fleet");

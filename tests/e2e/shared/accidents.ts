@@ -9,6 +9,7 @@ import { golden, goldenNamed, platform as basePlatform } from "../../support/fle
 import { killTree, stallWritesTo } from "../support/processes";
 import { eventually } from "../support/run";
 import { sequence } from "../support/sequence";
+import { lean } from "../support/stack";
 
 const namespace = "slips";
 const worker = { minReplicas: 1, osImage: { factory: {} } };
@@ -151,7 +152,7 @@ export function accidents(lab) {
 
   test.step("keep a program's pool too, with its hook in state and without", async () => {
     const declare = (nodeGroups) =>
-      stack.setProgram(`
+      stack.setProgram(`${lean}
         const { TenantCluster } = require("pulumi-talos-fleet");
         const k8s = require("@pulumi/kubernetes");
         const config = new (require("@pulumi/pulumi").Config)();

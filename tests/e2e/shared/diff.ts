@@ -10,9 +10,10 @@ import { resolved } from "../../support/fleets";
 import { projectRoot } from "../../support/shared-data";
 import { eventually, run } from "../support/run";
 import { sequence } from "../support/sequence";
+import { lean } from "../support/stack";
 
 /** Every fleet of a folder, in one stack. Each tenant carries its own platform, and each catalog has its fleet's name. */
-const program = `
+const program = `${lean}
   const k8s = require("@pulumi/kubernetes");
   const config = new (require("@pulumi/pulumi").Config)();
   const { deployFleet, GoldenImageCatalog, requireFleet } = require("pulumi-talos-fleet");

@@ -9,6 +9,9 @@ import { run } from "./run";
 
 const fleetProgram = `module.exports = require("pulumi-talos-fleet/dist/stacks/main.js");`;
 
+/** Begins a test's own program, to spare it the SDK's stack traces as the fleet program does. They double a run's time. */
+export const lean = `require(${JSON.stringify(join(projectRoot, "dist", "stacks", "lean.js"))});`;
+
 function succeeded(result) {
   assert.equal(result.status, 0, result.output.slice(-6000));
   return result;
