@@ -19,6 +19,7 @@ import {
 } from "../operations/adopt/helm";
 import { platform } from "../support/fleets";
 import { describeWith, projectRoot } from "../support/shared-data";
+import { whileRunning } from "./recovery/killing";
 import { useLab } from "./support/lab";
 import { killCommand } from "./support/processes";
 import { eventually, run } from "./support/run";
@@ -54,7 +55,7 @@ const uninstallGuard = Object.entries({
 
 describeWith("oracle", "adopt, from Cozystack's chart", function (oracle) {
   const lab = useLab(this, { tenantApis: 3 });
-  const test = sequence();
+  const test = sequence(() => lab.sandbox.clearFaults());
   const groups = readCase(oracle, "three-groups");
   const defaults = readCase(oracle, "defaults");
   const waiting = readCase(oracle, "no-datastore-yet", "tenant-waiting");
@@ -245,16 +246,9 @@ describeWith("oracle", "adopt, from Cozystack's chart", function (oracle) {
   test.step("finishes after being killed, with every UID, Secret, template and worker as it was", async () => {
     const args = ["adopt", "--stack", stack.name, "--yes", ...talosTenants.map(idOf)];
     const first = stack.cli(...args);
-    await Promise.race([
-      eventually(
-        async () =>
-          assert.ok(
-            (await lab.get("Cluster", groups.namespace, groups.name)).metadata.annotations["talos-fleet/owner"],
-          ),
-        600,
-      ),
-      first.then(({ output }) => assert.fail(output)),
-    ]);
+    await whileRunning(first, async () =>
+      assert.ok((await lab.get("Cluster", groups.namespace, groups.name)).metadata.annotations["talos-fleet/owner"]),
+    );
     await killCommand(first);
     assert.deepEqual((await lab.get("HelmRelease", groups.namespace, groups.name)).metadata.labels ?? {}, {});
 

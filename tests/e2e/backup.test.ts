@@ -16,8 +16,7 @@ import { all, newIdentity } from "../operations/restore/support";
 import { assertSecrets, productionSettings, settingsSteps } from "./backup/settings";
 import { startEtcd } from "./support/etcd";
 import { useLab } from "./support/lab";
-import { killTree } from "./support/processes";
-import { eventually, untilSaid } from "./support/run";
+import { eventually } from "./support/run";
 import { sequence } from "./support/sequence";
 import { Stack } from "./support/stack";
 
@@ -40,7 +39,7 @@ const fleet = { platform: { ...platform, workerDefaults: { installerRepository }
 
 describe("a production control plane, and its backup and restore", function () {
   const lab = useLab(this, { tenantApis: 1 });
-  const test = sequence();
+  const test = sequence(() => lab.sandbox.clearFaults());
   let stack;
   let other;
   let own;
@@ -151,16 +150,20 @@ describe("a production control plane, and its backup and restore", function () {
     await client().create({ ...kinds.ConfigMap, metadata: { ...orders, name: "later" } });
     const seen = Number((await client().get(kinds.ConfigMap, orders)).metadata.resourceVersion);
     const [machines, nodes] = [await workers(), await client().list(kinds.Node)];
-    // These keep the restore writing for long enough to be killed.
-    const filler = Array.from({ length: 20_000 }, (_, i) => ({
+    // These need several transactions, so a kill after the first leaves a mix.
+    const filler = Array.from({ length: 500 }, (_, i) => ({
       name: `zz.example.org/filler/${i}`,
       value: randomBytes(9),
     }));
     await inEtcd((etcd) => etcd.write(prefix, filler));
 
-    const first = stack.cli(...restoreArgs(stack, "--yes"));
-    await untilSaid(first, /Writing the keys/);
-    assert.match((await killTree(first)).stderr, /it keeps 2 workers/);
+    const NODE_OPTIONS = `${stack.env.NODE_OPTIONS} --require ${JSON.stringify(join(__dirname, "backup", "die-after-one-write.cjs"))}`;
+    const doomed = new Stack(stack.dir, stack.name, { ...stack.env, NODE_OPTIONS });
+    const first = await doomed.cli(...restoreArgs(stack, "--yes"));
+    assert.equal(first.status, null, first.output);
+    assert.match(first.stderr, /it keeps 2 workers/);
+    const left = await inEtcd((etcd) => etcd.count(`${prefix}zz.example.org/`));
+    assert.ok(left > 0 && left < filler.length, `${left} keys are left`);
     await assert.rejects(client().get(kinds.ConfigMap, orders), /did not answer/);
     const earlier = join(
       lab.dir,
@@ -190,15 +193,17 @@ describe("a production control plane, and its backup and restore", function () {
 
     const watch = `/api/v1/namespaces/default/configmaps?watch=1&timeoutSeconds=1&resourceVersion=${seen}`;
     const kubeconfig = await lab.sandbox.tenantKubeconfig(acme.namespace, acme.name);
-    const { stdout } = await lab.kubectl(["--kubeconfig", kubeconfig, "get", "--raw", watch]);
-    const events = stdout
-      .trim()
-      .split("\n")
-      .map((line) => JSON.parse(line));
-    assert.deepEqual(
-      events.map(({ type, object }) => `${type} ${object.metadata.name}`),
-      ["ADDED later", "DELETED later", "MODIFIED orders"],
-    );
+    await eventually(async () => {
+      const { stdout } = await lab.kubectl(["--kubeconfig", kubeconfig, "get", "--raw", watch]);
+      const events = stdout
+        .trim()
+        .split("\n")
+        .map((line) => JSON.parse(line));
+      assert.deepEqual(
+        events.map(({ type, object }) => `${type} ${object.metadata.name}`),
+        ["ADDED later", "DELETED later", "MODIFIED orders"],
+      );
+    });
   });
 
   test.step("brings back a tenant that was deleted behind its stack's back", async () => {

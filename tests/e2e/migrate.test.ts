@@ -38,7 +38,7 @@ describe("migrate", function () {
   const inner = () => lab.get("TenantControlPlane", acme.namespace, acme.name);
   const asked = async () => (await lab.get("KamajiControlPlane", acme.namespace, acme.name)).spec.dataStoreName;
   const inTenant = (...args) => lab.kubectl(["--kubeconfig", admin, ...args]);
-  const writes = (...args) => eventually(async () => assert.equal((await inTenant(...args)).status, 0), 30);
+  const writes = (...args) => eventually(async () => assert.equal((await inTenant(...args)).status, 0));
   const configMaps = async (dataStore) =>
     (await lab.sandbox.dataStoreKeys(dataStore, `${prefix}configmaps/default/`)).map((key) => key.split("/").at(-1));
 

@@ -6,6 +6,7 @@ import { load } from "js-yaml";
 import { readBootstrapTokens, readTokens } from "../../components/live/identity";
 import { platform } from "../support/fleets";
 import { killedFirstUp } from "./recovery/first-up";
+import { whileRunning } from "./recovery/killing";
 import { useLab } from "./support/lab";
 import { killTree } from "./support/processes";
 import { eventually, run } from "./support/run";
@@ -40,7 +41,7 @@ describe("recovery", function () {
     const running = run("pulumi", args, { cwd: stack.dir, env: stack.env });
     let printed = "";
     running.child.stdout.on("data", (text) => (printed += text));
-    await Promise.race([eventually(() => reached(printed), 600), running.then(({ output }) => assert.fail(output))]);
+    await whileRunning(running, () => reached(printed));
     return { running };
   }
 
@@ -89,6 +90,9 @@ describe("recovery", function () {
     assert.deepEqual(await readTokens(lab.live, cut), firstTokens);
   });
 
+  // Should a step fail with its fault still set, no later one waits for that.
+  test.prepare(() => lab.sandbox.clearFaults("certificate-stalls"));
+
   test.step("converges on them after the API server restarts during the next run", async () => {
     const { uid } = (await lab.get("KamajiControlPlane", namespace, cut.name)).metadata;
     const { running } = await upUntil((printed) => assert.match(printed, /KamajiControlPlane.* (creat|updat)ing/));
@@ -109,6 +113,8 @@ describe("recovery", function () {
     for (const secret of Object.values(tokens)) assert.ok(templates[0][1].template.spec.data.includes(secret));
     assert.deepEqual(await stack.changes(), []);
   });
+
+  test.prepare(() => lab.sandbox.clearFaults());
 
   test.step("stops up after a lost state before it touches a secret, and points to adopt", async () => {
     await loseState();

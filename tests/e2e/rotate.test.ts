@@ -25,7 +25,7 @@ const neighbour = "\n  - {name: globex, namespace: tenant-globex}\n";
 
 describe("rotate", function () {
   const lab = useLab(this, { tenantApis: 1 });
-  const test = sequence();
+  const test = sequence(() => lab.sandbox.clearFaults());
   let stack;
 
   const args = (...rest) => ["rotate", "acme", ...rest, "--stack", stack.name, "--json"];

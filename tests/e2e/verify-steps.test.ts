@@ -75,7 +75,10 @@ describe("the steps of verify", function () {
     await under("node-not-ready", () => eventually(() => fails("join", "node", /^The Node of \S+ is not ready/)));
     await passes("join");
 
-    await under("autoscaler-stalls", () => fails("scale", "autoscaler", /did not grow pool spare from zero/, 5));
+    await under("autoscaler-stalls", () =>
+      // An addon that is still being installed would be named instead.
+      eventually(() => fails("scale", "autoscaler", /did not grow pool spare from zero/, 5)),
+    );
     await passes("scale");
 
     await under("drain-blocked", async () => {

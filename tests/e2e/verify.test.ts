@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { keys } from "../../components/base/kubernetes/names";
 import { generic } from "../components/model/substrate/samples";
 import { fleetOf, platform } from "../support/fleets";
+import { killWhen, whileRunning } from "./recovery/killing";
 import { useLab } from "./support/lab";
-import { killTree } from "./support/processes";
 import { eventually, untilSaid } from "./support/run";
 
 const flags = ["--yes", "--json", "--skip", "pod,volume,load-balancer"];
@@ -28,7 +28,7 @@ async function everything(lab) {
 }
 
 async function leavesNothing(lab, stack, before) {
-  await eventually(async () => assert.deepEqual(await everything(lab), before), 60);
+  await eventually(async () => assert.deepEqual(await everything(lab), before));
   const listed = await stack.anyPulumi("stack", "ls", "--json");
   assert.deepEqual(
     JSON.parse(listed.stdout).filter(({ name }) => name.startsWith(`${stack.name}.`)),
@@ -93,8 +93,8 @@ describe("verify on the cozystack profile", function () {
 describe("verify on the generic profile, before the first up", function () {
   const lab = useLab(this, { profile: "generic", tenantApis: 1 });
   const fleet = { platform: { ...platform, ...generic, createNamespaces: true }, catalog: {} };
-  const made = (kind, namespace) =>
-    eventually(async () => assert.notDeepEqual(await lab.names(kind, namespace), [], `a ${kind}`));
+  const made = (running, kind, namespace) =>
+    whileRunning(running, async () => assert.notDeepEqual(await lab.names(kind, namespace), [], `a ${kind}`));
   afterEach(() => lab.sandbox.clearFaults());
 
   it("cleans up after a run that was killed in another namespace, and then passes", async () => {
@@ -102,11 +102,12 @@ describe("verify on the generic profile, before the first up", function () {
     const before = await everything(lab);
     await lab.sandbox.setFault({ kind: "control-plane-stalls" });
     const killed = verify(stack, "first");
-    await made("TenantControlPlane", "first");
-    const second = await verify(stack, "second");
-    assert.equal(second.status, 2, second.output);
-    assert.match(second.stderr, new RegExp(`Another verify of stack killed .*\\(pid ${killed.child.pid}\\)`));
-    await killTree(killed);
+    await killWhen(killed, async () => {
+      await made(killed, "TenantControlPlane", "first");
+      const second = await verify(stack, "second", "--skip", "control-plane");
+      assert.equal(second.status, 2, second.output);
+      assert.match(second.stderr, new RegExp(`Another verify of stack killed .*\\(pid ${killed.child.pid}\\)`));
+    });
     await lab.sandbox.clearFaults();
 
     const run = await verify(stack, "second");
@@ -122,7 +123,7 @@ describe("verify on the generic profile, before the first up", function () {
     await lab.sandbox.setFault({ kind: "import-held" });
     const running = verify(stack, "trial");
     await untilSaid(running, /control-plane: passed/);
-    await made("HelmRelease", "trial");
+    await made(running, "HelmRelease", "trial");
     running.child.kill("SIGINT");
     const run = await running;
     assert.equal(run.status, 2, run.output);

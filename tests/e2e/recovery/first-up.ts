@@ -9,9 +9,10 @@ import { Intents } from "../../../components/live/intents";
 import { stackOf, titleOf } from "../../../components/live/objects";
 import { poolsOf } from "../../../operations/plan/model";
 import { golden, platform, render } from "../../support/fleets";
-import { killTree, stallWritesTo } from "../support/processes";
+import { stallWritesTo } from "../support/processes";
 import { eventually, untilSaid } from "../support/run";
 import { sequence } from "../support/sequence";
+import { assertIsSaving, killWhen, whileRunning } from "./killing";
 
 const namespace = "first-up";
 const pool = { osImage: { factory: {} } };
@@ -98,11 +99,6 @@ export function killedFirstUp(lab) {
       }
     });
 
-  async function killWhen(running, reached) {
-    await reached().finally(() => killTree(running));
-    assert.equal((await running).status, null);
-  }
-
   before(async () => {
     stack = await lab.stack("first");
     delete stack.env.PULUMI_SKIP_CHECKPOINTS;
@@ -152,13 +148,10 @@ export function killedFirstUp(lab) {
     let unstall;
     await killWhen(running, async () => {
       await untilSaid(running, /\] created /);
-      // Pulumi first copies the old state to a temporary file, and then writes that copy's checksum.
-      unstall = stallWritesTo(inBackend("stacks", "talos-fleet", "first.json.bak.attrs"));
+      const state = inBackend("stacks", "talos-fleet", "first.json");
+      unstall = stallWritesTo(`${state}.bak.attrs`);
       await lab.sandbox.clearFaults("import-held");
-      await eventually(
-        () => assert.match(readdirSync(inBackend("stacks", "talos-fleet")).join(), /first\.json\.bak.*\.tmp/),
-        600,
-      );
+      await whileRunning(running, () => assertIsSaving(state));
     }).finally(() => unstall?.());
     assert.equal(
       readdirSync(inBackend("locks", "organization", "talos-fleet", "first")).filter((file) => file.endsWith(".json"))
@@ -169,6 +162,9 @@ export function killedFirstUp(lab) {
     await checkLasting();
     await checkNoOrphan();
   });
+
+  // Had the step above failed early, the next would wait half an hour for the golden.
+  test.prepare(() => lab.sandbox.clearFaults("import-held"));
 
   test.step("then plans and applies edits of the files as for tenants that run, and leaves no orphan", async () => {
     tenants.delete("gone");
@@ -212,9 +208,7 @@ export function killedFirstUp(lab) {
     add("stuck", { web: pool }, { shard: "b" });
     const made = async () => assert.ok(await lab.get("KamajiControlPlane", namespace, "stuck"));
     const running = up(...inShard);
-    await killWhen(running, () =>
-      Promise.race([eventually(made, 600), running.then(({ output }) => assert.fail(output))]),
-    );
+    await killWhen(running, () => whileRunning(running, made));
     await annotate({ "talos-fleet/owner": "other/stack" });
 
     const { status, stdout, output } = await up(...inShard);

@@ -6,6 +6,7 @@ import { fileURLToPath } from "node:url";
 import { KubeconfigTransport } from "../../../components/live/transport";
 import { serve } from "../../operations/support/api-server";
 import { golden, goldenNamed, platform as basePlatform } from "../../support/fleets";
+import { assertIsSaving, killWhen, whileRunning } from "../recovery/killing";
 import { killTree, stallWritesTo } from "../support/processes";
 import { eventually } from "../support/run";
 import { sequence } from "../support/sequence";
@@ -68,8 +69,7 @@ export function accidents(lab) {
     const first = withoutPacks("up");
     stack.env.PULUMI_SKIP_CHECKPOINTS = "true";
     try {
-      const made = eventually(async () => assert.ok(await lab.get("MachineHealthCheck", namespace, "acme-web")), 600);
-      await Promise.race([made, first.then(({ output }) => assert.fail(output))]);
+      await whileRunning(first, async () => assert.ok(await lab.get("MachineHealthCheck", namespace, "acme-web")));
       const holder = `${userInfo().username} has been running \`talos-fleet up\` on .* \\(pid ${first.child.pid}\\) since 2`;
       const byContext = stack.cli("prune", "--context", lab.sandbox.context);
       for (const { status, stderr } of await Promise.all([withoutPacks("up"), cli("move", "--yes"), byContext])) {
@@ -191,7 +191,7 @@ export function accidents(lab) {
     const killed = cli("prune", name, "--kubeconfig", join(stack.dir, "relay.yaml"));
     const { status, output } = await killed.finally(relay.close);
     assert.equal(status, null, output);
-    await eventually(async () => assert.deepEqual(await left(), ["RoleBinding", "Role"]), 60);
+    await eventually(async () => assert.deepEqual(await left(), ["RoleBinding", "Role"]));
 
     const again = await cli("prune", name);
     assert.equal(again.status, 0, again.output);
@@ -209,9 +209,12 @@ export function accidents(lab) {
     // Pulumi writes the new stack, and then a backup of the old one before it touches that.
     const unstall = stallWritesTo(inBackend("slips.json.bak.attrs"));
     const killed = cli("move", "acme", "--to", "b", "--yes");
-    const written = () => assert.match(readFileSync(inBackend("slips.shard-b.json"), "utf8"), /slips\/acme\/facts/);
-    await eventually(written).finally(() => killTree(killed).finally(unstall));
-    assert.deepEqual([(await killed).status, await savedIn(stack)], [null, saved]);
+    const isBetween = () => {
+      assert.match(readFileSync(inBackend("slips.shard-b.json"), "utf8"), /slips\/acme\/facts/);
+      assertIsSaving(inBackend("slips.json"));
+    };
+    await killWhen(killed, () => whileRunning(killed, isBetween)).finally(unstall);
+    assert.deepEqual(await savedIn(stack), saved);
 
     const { status, stdout, output } = await cli("move", "--yes");
     assert.equal(status, 0, output);
