@@ -3,7 +3,7 @@ import { isError, Report } from "../../components/base/checks/problems";
 import { checkShape } from "../../components/base/checks/shape";
 import { toYaml } from "../../components/base/kubernetes/manifest";
 import { shortHash } from "../../components/base/values/canonical";
-import { unlessEmpty } from "../../components/base/values/data";
+import { type Data, isData, unlessEmpty } from "../../components/base/values/data";
 import { formatDuration } from "../../components/base/values/duration";
 import type { Golden } from "../../components/model/catalog/resolve";
 import { catalogSchema } from "../../components/model/catalog/schema";
@@ -167,6 +167,9 @@ function sharedSections({ shared }: Fleet, patience: number) {
   };
 }
 
+const withoutAlias = (keys: Data): Data =>
+  isData(keys.talos) ? { ...keys, talos: { ...keys.talos, alias: undefined } } : keys;
+
 const fileOf = (fleet: object): SourceFile => ({ name: "verify.yaml", text: toYaml(fleet) });
 
 function refusal(problems: readonly { path: string; message: string }[]): Refused {
@@ -203,12 +206,14 @@ export function planThrowaway(fleet: Fleet, wanted: Wanted, importGolden?: Golde
   }
   const { platform, catalog: declared } = sharedSections(fleet, wanted.patienceSeconds);
   let catalog = declared && { ...declared, managed: false };
-  let pool: object = like.pool;
+  let [cluster, pool]: [Data, Data] = [like.tenant, like.pool];
   if (declared && importGolden) {
     const revision = 10_000 + (parseInt(shortHash(wanted.owner), 16) % 90_000);
     const entry = declared.images?.[fleet.catalog!.goldens.findIndex(({ name }) => name === importGolden.name)];
     const images = [{ ...defaultFlavour, ...entry, schematicID: importGolden.flavour.schematicID, revision }];
     catalog = { ...declared, images, cloneNamespaces: [wanted.namespace] };
+    // The aliases of the fleet's other goldens mean nothing in this catalog.
+    [cluster, pool] = [withoutAlias(cluster), withoutAlias(pool)];
     pool = { ...pool, osImage: { builtin: { ...importGolden.flavour, revision } } };
   }
   const sized = (name: PoolName, minReplicas: number) => ({
@@ -217,7 +222,7 @@ export function planThrowaway(fleet: Fleet, wanted: Wanted, importGolden?: Golde
   });
   const withMain = (main: object) => {
     const tenant = {
-      ...like.tenant,
+      ...cluster,
       name: throwawayName(wanted.owner),
       namespace: wanted.namespace,
       deletionProtection: false,
@@ -230,7 +235,8 @@ export function planThrowaway(fleet: Fleet, wanted: Wanted, importGolden?: Golde
   };
   const files = {
     first: withMain({}),
-    rolled: withMain({ kubelet: { evictionHardMemory: "6%" } }),
+    // Any setting of the kubelet might be overridden by a patch, and then nothing would roll.
+    rolled: withMain({ labels: { ...(pool.labels as Data | undefined), "talos-fleet/verify": "rolled" } }),
     empty: fileOf({ platform }),
   };
   const tenant = resolveBeside(fleet, files.first);

@@ -41,7 +41,15 @@ describe("verify on the cozystack profile", function () {
 
   it("passes beside a tenant in the same namespace, which it leaves as it is", async () => {
     const stack = await lab.stack("busy");
-    const acme = { nodeGroups: { md0: { minReplicas: 1 } } };
+    const acme = {
+      talos: { patches: [{ file: "eviction.patch" }] },
+      registryCredentials: { "registry.example.test": { secretName: "login", namespace: "default" } },
+      nodeGroups: { md0: { minReplicas: 1 } },
+    };
+    const extraConfig = { evictionHard: { "memory.available": "500Mi" } };
+    stack.write({ machine: { kubelet: { extraConfig } } }, "eviction.patch");
+    const stringData = { username: "robot", password: "hunter2" };
+    await lab.create({ ...lab.kinds.Secret, metadata: { namespace: "default", name: "login" }, stringData });
     await stack.write(fleetOf(acme, { platform: { createNamespaces: true }, catalog: {} })).up();
     await lab.settled("tenant-acme", "acme-md0", 1);
     const kamaji = { name: "manager", image: "registry.example.test:5000/clastix/kamaji:26.3.6@sha256:00" };

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { parseFleet } from "../../../components/model/fleet/load";
 import { renderFleet } from "../../../components/model/fleet/render";
+import { wantedLogins } from "../../../components/model/pool/logins";
 import { planThrowaway } from "../../../operations/verify/throwaway";
 import { airGap, combinations, proxmoxTenant } from "../../components/model/substrate/samples";
 import { fleetOf, golden, goldenNamed, otherSchematicID, platform, poolFleet, resolved } from "../../support/fleets";
@@ -39,6 +40,25 @@ describe("the throwaway tenant", () => {
     ];
     const disksOf = (settings) => plan(poolFleet(settings)).tenant.pools[0].machine.extraDisks.map(({ name }) => name);
     assert.deepEqual([disksOf({ ...pool, talos: { patches } }), disksOf(pool)], [["data"], []]);
+  });
+
+  it("rolls whatever its patches override, and reads each login where the tenant does", () => {
+    const patches = [{ machine: { kubelet: { extraConfig: { evictionHard: { "memory.available": "500Mi" } } } } }];
+    const registryCredentials = { "registry.example.test": { secretName: "login" } };
+    const { tenant, files } = plan(fleetOf({ talos: { patches } }, { platform: { registryCredentials } }));
+    assert.notEqual(namesOf(files.first, "TalosConfigTemplate")[0], namesOf(files.rolled, "TalosConfigTemplate")[0]);
+    assert.equal(wantedLogins(tenant.controlPlane.cluster)[0].secret.namespace, "tenant-acme");
+  });
+
+  it("imports the golden of its pool's alias, although its tenant has another", () => {
+    const images = [golden("v1.12.6", { alias: "old" }), golden("v1.13.6", { alias: "new" })];
+    for (const [talos, version] of [
+      [{ alias: "new" }, "v1.13.6"],
+      [{}, "v1.12.6"],
+    ]) {
+      const fleet = fleetOf({ talos: { alias: "old" }, nodeGroups: { md0: { talos } } }, { catalog: { images } });
+      assert.equal(plan(fleet, {}, plan(fleet).golden).tenant.pools[0].machine.flavour.version, version);
+    }
   });
 
   it("resembles the cheapest pool without a GPU of the tenant in its namespace", () => {
