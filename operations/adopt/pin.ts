@@ -4,6 +4,7 @@ import { secretNames, tenantId } from "../../components/base/kubernetes/names";
 import { unlessEmpty, withoutUndefined } from "../../components/base/values/data";
 import { releaseOf } from "../../components/live/helm";
 import { ingressRole } from "../../components/model/addons/values";
+import { isHibernated } from "../../components/model/cluster/hibernation";
 import type { OidcSettings } from "../../components/model/control-plane/oidc/schema";
 import { tokenNames, tokenProblem } from "../../components/model/identity/tokens";
 import type { Stamp } from "../../components/model/platform/stamp";
@@ -15,11 +16,13 @@ import { pinPool } from "./pools";
 import type { Identity, Running } from "./running";
 
 function checkFacts({ controlPlane }: Tenant, running: Running, notes: Notes): void {
-  const { version, network, tokens } = controlPlane.cluster;
+  const { version, network, tokens, hibernated } = controlPlane.cluster;
   const ranges = running.cluster?.spec?.clusterNetwork;
   const sent = unlessEmpty(running.sentTokens);
   const facts = [
     ["version", version, running.controlPlane?.spec?.version],
+    // The update would stop every worker of a tenant that runs, or start those of one that sleeps.
+    ["hibernated", hibernated, running.controlPlane && isHibernated(running.controlPlane)],
     ["platform.dataStore", controlPlane.dataStore, running.controlPlane?.spec?.dataStoreName],
     ["network.pods", network.pods, ranges?.pods?.cidrBlocks[0]],
     ["network.services", network.services, ranges?.services?.cidrBlocks[0]],

@@ -22,6 +22,8 @@ const fleetOf = (pool = {}, settings = {}) => ({
     {
       ...cut,
       tokens: { bootstrapGeneration: 2, talosGeneration: 2 },
+      talos: { patches: [{ file: "time.patch" }] },
+      registryCredentials: { "registry.example.test": { secretName: "login", namespace: "default" } },
       nodeGroups: { md0: { minReplicas: 1, ...pool } },
     },
   ],
@@ -77,6 +79,9 @@ describe("recovery", function () {
   before(async () => {
     stack = await lab.stack("cut", { checkpoints: true });
     stack.write(fleetOf({}, { workerDefaults: { imageFactoryURL: oldFactory } }));
+    stack.write({ machine: { time: { bootTimeout: "7m" } } }, "time.patch");
+    const stringData = { username: "robot", password: "hunter2" };
+    await lab.create({ ...lab.kinds.Secret, metadata: { namespace: "default", name: "login" }, stringData });
   });
 
   test.step("keeps the first secrets through runs that are killed at several points", async () => {
@@ -134,13 +139,15 @@ describe("recovery", function () {
 
   test.step("recovers the tenant with its tokens, their history, its schema and its stamp", async () => {
     stack.write(fleetOf());
+    // The pool must take its login from its template, which cannot change.
+    await lab.patch("Secret", "default", "login", { stringData: { password: "another" } });
     const result = await adopt();
     assert.equal(result.status, 0, result.output);
     assert.deepEqual(await snapshot(), before_);
     assert.equal(fleetOnDisk().tenants[0].nodeGroups.md0.stamp.imageFactoryURL, oldFactory);
     const state = await stack.state();
     assert.match(state, /tenant-cut\/cut\/deletion-protection/);
-    for (const secret of Object.values(before_.tokens)) assert.ok(!state.includes(secret.slice(-16)));
+    for (const secret of [...Object.values(before_.tokens), "hunter2"]) assert.ok(!state.includes(secret.slice(-16)));
   });
 
   test.step("refuses to roll a recovered tenant unseen, if its state is lost once more", async () => {

@@ -284,17 +284,29 @@ describe("the survey of an adoption", () => {
     const ref = { name: "acme", namespace: "tenant-acme" };
 
     /** The stamp that is written for a pool which was created under one fleet, and is recovered under another. */
-    async function recoveredStamp(created, current) {
-      const [{ tenant }] = resolved(fleetOf({}, created)).tenants;
+    async function recoveredStamp(created, current, [ran, declared] = [{}, {}]) {
+      const [{ tenant }] = resolved(fleetOf(ran, created)).tenants;
       const objects = tenantManifests(tenant).map((object) => applied(object));
       const tokens = Object.entries(standIns.tokens).map(([key, value]) => [key, base64(value)]);
       first(objects, "Secret", "-talos-secrets").data = Object.fromEntries(tokens);
       first(objects, "Secret", "-bootstrap-tokens").data = {};
-      writeFileSync(join(dir, "fleet.yaml"), toYaml(fleetOf({}, current)));
+      writeFileSync(join(dir, "fleet.yaml"), toYaml(fleetOf(declared, current)));
       const draft = new Draft(dir);
       await survey({ live: clusterOf(objects), draft, stashes: new Map(), owner, takeGoldens: true }, [ref]);
-      return draft.find(ref).value.nodeGroups.md0.stamp;
+      return draft.find(ref).value.nodeGroups?.md0.stamp;
     }
+
+    it("neither hibernates nor wakes it", async () => {
+      const recover = (...states) =>
+        recoveredStamp(
+          {},
+          {},
+          states.map((hibernated) => ({ hibernated })),
+        );
+      await assert.rejects(recover(false, true), /hibernated is true in the fleet and false on the cluster/);
+      await assert.rejects(recover(true, false), /hibernated is false in the fleet and true on the cluster/);
+      await recover(true, true);
+    });
 
     it("keeps a pool importing its disk, although the fleet has gained a catalog", async () => {
       assert.deepEqual(await recoveredStamp({}, { catalog }), { clone: false });
