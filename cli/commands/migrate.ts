@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { duration } from "../../components/base/checks/fields";
 import { seconds } from "../../components/base/values/duration";
+import { Refused } from "../../operations/change/draft";
 import { CannotRun } from "../../operations/common/outcome";
 import {
   defaultTimeout,
@@ -23,6 +24,7 @@ async function run(tenant: string, options: Options): Promise<Outcome> {
   const announcement = describeMigration(migration.report);
   if (options.dryRun) return { json: migration.report, text: () => announcement };
   if (migration.lacksRecipient) throw new CannotRun(recipientRemedy);
+  if (migration.report.outsideWindow) throw new Refused([migration.report.outsideWindow]);
 
   await confirm(announcement, options);
   const report = await migration.apply();

@@ -1,6 +1,7 @@
 import { Argument, type Command } from "commander";
 import { duration } from "../../components/base/checks/fields";
 import { seconds } from "../../components/base/values/duration";
+import { Refused } from "../../operations/change/draft";
 import { CannotRun } from "../../operations/common/outcome";
 import { defaultTimeout, prepareRotation } from "../../operations/rotate/rotate";
 import { type TokenKind, tokenKinds } from "../../operations/rotate/rotation";
@@ -20,6 +21,7 @@ async function run(tenant: string, token: TokenKind, options: Options): Promise<
   const rotation = await prepareRotation({ ...options, tenant, token, timeout: seconds(timeout), onProgress: say });
   const announcement = describeRotation(rotation.report);
   if (options.dryRun) return { json: rotation.report, text: () => announcement };
+  if (rotation.report.outsideWindow) throw new Refused([rotation.report.outsideWindow]);
 
   await confirm(announcement, options);
   const report = await rotation.apply();

@@ -20,7 +20,7 @@ function leftovers({ dataStore, schema, user, prefix, keys }: LeftBehind): strin
 }
 
 export function describeMigration(report: MigrationReport): string {
-  const { tenant, from, to, resumed, backup, overwrites, file, leftBehind } = report;
+  const { tenant, from, to, resumed, backup, overwrites, file, leftBehind, outsideWindow } = report;
   if (!leftBehind)
     return printable(`${tenant} is already in DataStore ${to}. At most, its stack still has to record that.`);
   const first = [
@@ -35,6 +35,7 @@ export function describeMigration(report: MigrationReport): string {
       `Set the tenant's platform.dataStore in ${file}, and apply that. No worker is replaced.`,
     ]),
     ...bullets("Afterwards:", [...kubelets(report), leftovers(leftBehind)]),
+    ...(outsideWindow ? [printable(outsideWindow)] : []),
   ].join("\n");
 }
 

@@ -8,12 +8,21 @@ export interface WindowOptions {
   readonly ignoreWindows?: boolean;
 }
 
-/** @throws Refused if the tenant may not be disturbed now. */
-export function requireWindow({ controlPlane, maintenance }: Tenant, { ignoreWindows }: WindowOptions): void {
+/** Why the tenant may not be disturbed now, if that is so. */
+export function windowProblem(
+  { controlPlane, maintenance }: Tenant,
+  { ignoreWindows }: WindowOptions,
+): string | undefined {
   const next = nextWindow(maintenance, Date.now());
-  if (next.open || ignoreWindows) return;
-  throw new Refused([
+  if (next.open || ignoreWindows) return undefined;
+  return (
     `${tenantId(controlPlane.cluster)} is outside its maintenance window, which opens on ` +
-      `${openingText(next, maintenance?.timeZone)}. Run this then, or pass --ignore-windows.`,
-  ]);
+    `${openingText(next, maintenance?.timeZone)}. Run this then, or pass --ignore-windows.`
+  );
+}
+
+/** @throws Refused if the tenant may not be disturbed now. */
+export function requireWindow(tenant: Tenant, options: WindowOptions): void {
+  const problem = windowProblem(tenant, options);
+  if (problem) throw new Refused([problem]);
 }

@@ -7,7 +7,7 @@ import { backUpTenant } from "../backup/tenant";
 import { Draft, Refused } from "../change/draft";
 import { readStashes } from "../change/stack";
 import { tenantArgument } from "../change/tenant";
-import { requireWindow, type WindowOptions } from "../change/window";
+import { requireWindow, type WindowOptions, windowProblem } from "../change/window";
 import { atLeast, checkOptions } from "../common/options";
 import { CannotRun } from "../common/outcome";
 import type { Reporting } from "../common/progress";
@@ -69,6 +69,8 @@ export interface MigrationReport {
   readonly leftBehind?: LeftBehind;
   /** Resources with other changes waiting. If there are any, the stack learns of the move at the next `up`. */
   readonly pending: readonly string[];
+  /** Why `apply` would refuse to begin now. */
+  readonly outsideWindow?: string;
 }
 
 export interface PreparedMigration {
@@ -160,6 +162,7 @@ export async function prepareMigration(options: MigrateOptions): Promise<Prepare
       // The question and the backup took time, in which anything may have changed.
       const now = await survey(target, controlPlane!, options);
       if (now.from !== from || now.resumed) throw new Refused([`${id} was moved meanwhile. Run this command again.`]);
+      requireWindow(draft.tenant(ref)!, options);
       await kamaji.request(now.standing, { from, to, backup }, now.erase);
     }
     if (moves) await kamaji.follow(to);
@@ -180,7 +183,7 @@ export async function prepareMigration(options: MigrateOptions): Promise<Prepare
   }
 
   return {
-    report,
+    report: { ...report, outsideWindow: starts ? windowProblem(draft.tenant(ref)!, options) : undefined },
     lacksRecipient,
     async apply() {
       if (lacksRecipient) throw new CannotRun(recipientRemedy);

@@ -37,7 +37,7 @@ function stepsOf({ token, generation, revokeNow }: Rotation): string[] {
 
 /** @param pending The tenant's other changes that have not been applied. */
 export function effectsOf(
-  { controlPlane: { cluster, settings }, pools }: Tenant,
+  { controlPlane: { cluster, settings }, pools, paused }: Tenant,
   { rotation, resumed }: { rotation: Rotation; resumed: boolean },
   running: readonly LivePool[],
   pending: readonly string[],
@@ -62,6 +62,7 @@ export function effectsOf(
           `MachineDeployment ${name} is not in this fleet. Until its owner moves it to the new token, ` +
           (orderly ? "the old one is not revoked." : "its new workers cannot join."),
       ),
+      ...(paused ? ["The tenant is paused. That holds back rollouts, but not this rotation."] : []),
       ...(pending.length > 0 ? [`These pending changes to the tenant are applied too: ${pending.join(", ")}.`] : []),
     ],
   };

@@ -1,7 +1,7 @@
 import { seconds } from "../../components/base/values/duration";
 import { Draft } from "../change/draft";
 import { tenantArgument } from "../change/tenant";
-import { requireWindow, type WindowOptions } from "../change/window";
+import { requireWindow, type WindowOptions, windowProblem } from "../change/window";
 import { CannotRun } from "../common/outcome";
 import type { OnProgress } from "../common/progress";
 import { withEnvironmentLock } from "../pulumi/environment-lock";
@@ -30,6 +30,8 @@ export interface RotationReport extends Effects {
   readonly done: boolean;
   /** The fleet file that is edited, and must be committed afterwards. */
   readonly file: string;
+  /** Why `apply` would refuse to begin now. */
+  readonly outsideWindow?: string;
 }
 
 export interface PreparedRotation {
@@ -60,10 +62,9 @@ export async function prepareRotation(options: RotateOptions): Promise<PreparedR
   const { file } = draft.placeOf(tenant, ["tokens"]).document;
   const report = { done: false, ...found.effects, file };
   return {
-    report,
+    report: { ...report, outsideWindow: found.disturbs ? windowProblem(draft.tenant(tenant)!, options) : undefined },
     async apply() {
-      // A leak cannot wait, and a rotation that has begun must end.
-      if (!revokeNow && !report.resumed) requireWindow(draft.tenant(tenant)!, options);
+      if (found.disturbs) requireWindow(draft.tenant(tenant)!, options);
       await withEnvironmentLock(target, { command: "rotate", onProgress }, () =>
         carryOut(target, found, timeout, onProgress),
       );

@@ -41,6 +41,16 @@ export function nextRotation(
   return { rotation: { token, generation: Math.max(current, open?.generation ?? 0) + 1, revokeNow }, resumed: false };
 }
 
+/**
+ * A leak cannot wait, and a rotation that has begun must end. It has begun once its token is in state: an edit of the
+ * files, or the mark of a run that stopped before that, has disturbed nobody yet.
+ */
+export const needsWindow = (
+  { token, generation, revokeNow }: Rotation,
+  tenant: string,
+  stashes: ReadonlyMap<string, unknown>,
+): boolean => !revokeNow && !stashes.has(`${tenant}/${token}-${generation}`);
+
 /** The edit that brings the new token in. */
 export function introduction({ token, generation, revokeNow }: Rotation): Partial<TokenGenerations> {
   if (token === "talos-token") return { talosGeneration: generation };

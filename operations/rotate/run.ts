@@ -14,7 +14,7 @@ import { resourceName } from "../pulumi/events";
 import type { StackTarget } from "../pulumi/target";
 import { effectsOf, type Effects } from "./effects";
 import { readWorkers, stragglers, undelivered } from "./progress";
-import { introduction, nextRotation, parseRotation, type Rotation, underWayKey } from "./rotation";
+import { introduction, needsWindow, nextRotation, parseRotation, type Rotation, underWayKey } from "./rotation";
 
 export interface Survey {
   readonly cluster: Cluster;
@@ -23,6 +23,8 @@ export interface Survey {
   readonly announced: Draft;
   /** Whether an earlier run has applied the new token. */
   readonly introduced: boolean;
+  /** Whether it may begin only in the tenant's maintenance window. */
+  readonly disturbs: boolean;
 }
 
 /** Works out a rotation by reading alone. */
@@ -41,7 +43,8 @@ export async function survey(
   if (cluster.hibernated && wanted.token === "bootstrap-token") {
     throw new Refused([`${id} is hibernated, so no token can be sent into it or revoked there. Wake it first.`]);
   }
-  if (!(await readStashes(target, [ref])).has(`${id}/cluster-id`)) {
+  const stashes = await readStashes(target, [ref]);
+  if (!stashes.has(`${id}/cluster-id`)) {
     throw new Refused([`Stack ${target.stack} does not know ${id}. Run talos-fleet adopt ${id} first.`]);
   }
 
@@ -61,7 +64,9 @@ export async function survey(
     throw new Refused([`${id} has changes that are not applied: ${pending.join(", ")}. Apply or undo them first.`]);
   }
   const effects = effectsOf(tenant, next, await readWorkers(target.live, cluster), pending);
-  return { cluster, effects, announced: draft, introduced: next.resumed && !behind && pending.length === 0 };
+  const introduced = next.resumed && !behind && pending.length === 0;
+  const disturbs = !cluster.hibernated && needsWindow(next.rotation, id, stashes);
+  return { cluster, effects, announced: draft, introduced, disturbs };
 }
 
 /** @param look Returns what has yet to happen, and an empty list once the wait is over. */

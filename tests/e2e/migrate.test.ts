@@ -62,6 +62,14 @@ describe("migrate", function () {
     assert.match(problems[0], /tenant-root and alias describe the same servers/);
   });
 
+  test.step("is refused during a freeze, before it asks", async () => {
+    stack.write(`${fleet}    maintenance: {freezes: [{from: 2020-01-01, to: 2199-12-31}]}\n`);
+    const flags = ["--datastore=second", "--skip-backup", `--stack=${stack.name}`];
+    const { status, output } = await stack.cli("migrate", "acme", ...flags);
+    stack.write(fleet);
+    assert.deepEqual([status, /acme is outside its maintenance window/.test(output)], [1, true], output);
+  });
+
   test.step("puts the tenant back when the copy fails, and leaves the files alone", async () => {
     await lab.sandbox.setFault({ kind: "migration-fails" });
     const { problems } = await migrate(1, "second", "--skip-backup");

@@ -21,6 +21,7 @@ tenants:
     nodeGroups:
       md0: {minReplicas: 2, maxReplicas: 3}   # two for the night
 `;
+const freeze = "    maintenance: {freezes: [{from: 2020-01-01, to: 2199-12-31}]}\n";
 const neighbour = "\n  - {name: globex, namespace: tenant-globex}\n";
 
 describe("rotate", function () {
@@ -77,14 +78,16 @@ describe("rotate", function () {
   });
 
   test.step("says what restarts and what rolls, and changes nothing in a dry run", async () => {
-    stack.write(fleet + neighbour);
+    stack.write(fleet + freeze + neighbour);
     const report = await rotate("talos-token", "--dry-run");
     assert.deepEqual(report.restarts, ["the control plane's 2 pods"]);
     assert.deepEqual(report.rolls, [{ pool: "md0", workers: await workers() }]);
-    assert.equal(text(), fleet + neighbour);
+    assert.match(report.outsideWindow, /acme is outside its maintenance window/);
+    assert.equal(text(), fleet + freeze + neighbour);
   });
 
   test.step("keeps the old bootstrap token until the roll ends, goes on after a kill, and then has it refused", async () => {
+    stack.write(fleet + neighbour);
     const [old, oldWorkers] = [await tokens(), await workers()];
     await lab.sandbox.setFault({ kind: "machine-stalls", namespace: acme.namespace });
     const first = stack.cli(...args("bootstrap-token", "--yes"));
@@ -101,7 +104,9 @@ describe("rotate", function () {
     assert.equal(await accepts(old.bootstrapToken), true);
 
     await lab.sandbox.clearFaults("machine-stalls");
-    const report = await rotate("bootstrap-token", "--yes");
+    // What has begun goes on during a freeze.
+    stack.write(text().replace(fleet, fleet + freeze));
+    const report = await rotate("bootstrap-token", "--yes").finally(() => stack.write(text().replace(freeze, "")));
     assert.deepEqual([report.done, report.resumed, report.generation], [true, true, 2]);
     assert.deepEqual(await tokens(), fresh);
     assert.deepEqual(

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { effectsOf } from "../../../operations/rotate/effects";
-import { introduction, nextRotation, parseRotation } from "../../../operations/rotate/rotation";
+import { introduction, needsWindow, nextRotation, parseRotation } from "../../../operations/rotate/rotation";
 import { fleetOf, resolved } from "../../support/fleets";
 
 const orderly = { token: "bootstrap-token", revokeNow: false };
@@ -42,7 +42,21 @@ describe("nextRotation", () => {
   });
 });
 
+describe("needsWindow", () => {
+  it("holds until the new token is in state, and never for a leak", () => {
+    const stashes = new Map([["a/b/bootstrap-token-2", {}]]);
+    const needs = (wanted, generation) => needsWindow({ ...wanted, generation }, "a/b", stashes);
+    assert.deepEqual([needs(orderly, 3), needs(orderly, 2), needs(leak, 3)], [true, false, false]);
+  });
+});
+
 describe("effectsOf", () => {
+  it("warns that a pause does not hold it back", () => {
+    const [{ tenant }] = resolved(fleetOf({ paused: true })).tenants;
+    const { warnings } = effectsOf(tenant, { rotation: { ...orderly, generation: 2 }, resumed: false }, [], []);
+    assert.match(warnings.join(), /is paused/);
+  });
+
   it("warns of workers that the fleet cannot move to the new token", () => {
     const [{ tenant }] = resolved(fleetOf()).tenants;
     const running = ["acme-md0", "acme-other"].map((name) => ({ deployment: { metadata: { name } }, machines: [] }));
