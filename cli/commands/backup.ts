@@ -8,23 +8,27 @@ import { withoutVolumes } from "../restore/text";
 
 type Options = StackFlags & BackupOptions;
 
-const describe = ({ archives, failures }: BackupReport): string =>
+const describe = ({ archives, failures, skipped }: BackupReport): string =>
   [
     ...bullets(
-      "Written:",
+      "These archives were written:",
       archives.map(
-        (archive) => `${archive.file}: ${archive.tenant}, ${amountOf(archive)} at revision ${archive.revision}`,
+        (archive) =>
+          `${archive.file} holds ${amountOf(archive)} of ${archive.tenant}, at revision ${archive.revision}.`,
       ),
     ),
     ...bullets(
       "Warnings:",
       archives.flatMap(({ warnings }) => warnings),
     ),
+    ...bullets("These tenants have been hibernated since they were created, and have no data to back up:", skipped),
     ...bullets(
-      "Not backed up:",
+      "These tenants could not be backed up:",
       failures.map(({ tenant, message }) => `${tenant}: ${message}`),
     ),
-    archives.length + failures.length > 0 ? withoutVolumes : "The fleet has no tenants.",
+    archives.length + failures.length + skipped.length > 0
+      ? withoutVolumes
+      : "No tenant was selected, so nothing was backed up.",
   ].join("\n");
 
 async function run(tenant: string | undefined, options: Options): Promise<Outcome> {

@@ -20,9 +20,12 @@ function keyLines({ changes }: RestoreReport): string[] {
 }
 
 function workerLines({ returns, workers: { kept, replaced } }: RestoreReport): string[] {
-  if (replaced.length > 0) return bullets("Workers to replace, since they trust another CA or have no Node:", replaced);
+  if (replaced.length > 0)
+    return bullets("These workers are replaced, since they trust another CA or have no Node:", replaced);
   if (returns) return ["The tenant is made anew, and its pools get new workers."];
-  return [`No worker is replaced: it keeps ${counted(kept.length, "worker")}. Its API is down while keys are written.`];
+  return [
+    `No worker is replaced: it keeps ${counted(kept.length, "worker")}. Its API is down while the keys are written.`,
+  ];
 }
 
 export function describeRestore(report: RestoreReport): string {
@@ -30,16 +33,16 @@ export function describeRestore(report: RestoreReport): string {
   return [
     describeArchive(archive),
     ...(resumed ? ["An earlier run did not finish, and this one goes on from there."] : []),
-    ...bullets("Keys:", keyLines(report)),
+    ...bullets("These keys change in etcd:", keyLines(report)),
     ...bullets(
-      "On the management cluster:",
+      "These objects change on the management cluster:",
       objects.map(({ object, action }) => `${action} ${object}`),
     ),
     ...workerLines(report),
     ...(raise ? [`The DataStore's revision is raised from ${raise.from} to ${raise.to}, by as many writes.`] : []),
     ...(earlier ? [printable(`The data that is overwritten is kept in ${earlier}.`)] : []),
     ...bullets(
-      "Files to write:",
+      "These fleet files are written:",
       files.map(({ file }) => file),
     ),
     ...bullets("Warnings:", warnings),
@@ -50,5 +53,5 @@ export function describeRestore(report: RestoreReport): string {
 export function describeResult({ archive, earlier, files }: RestoreReport): string {
   const undo = earlier ? ` To undo that, restore from ${earlier}.` : "";
   const commit = files.length > 0 ? ` Commit ${files.map(({ file }) => file).join(", ")}.` : "";
-  return printable(`Restored ${archive.tenant} to ${archive.takenAt}.${undo}${commit}`);
+  return printable(`${archive.tenant} is restored to how it was at ${archive.takenAt}.${undo}${commit}`);
 }

@@ -19,7 +19,7 @@ async function encrypterFor(recipients: readonly string[]) {
     try {
       encrypter.addRecipient(recipient);
     } catch {
-      const which = recipients.length > 1 ? `Number ${index + 1}` : "This";
+      const which = recipients.length > 1 ? `Recipient number ${index + 1}` : "This";
       const what = /AGE-SECRET-KEY/i.test(recipient) ? "a private key" : "not an age recipient";
       throw new CannotRun(`--recipient: ${which} is ${what}. ${remedy}`);
     }

@@ -5,6 +5,7 @@ import { CannotRun } from "../common/outcome";
 import { bySelector, checkSelector, type Selecting } from "../common/selector";
 import { openStack, type StackOptions } from "../pulumi/target";
 import { checkRecipients } from "./age";
+import { NeverRan } from "./confirm";
 import { amountOf } from "./progress";
 import { FleetBackup, type TenantBackup, type TenantBackupOptions } from "./tenant";
 
@@ -19,6 +20,8 @@ export interface BackupReport {
   readonly archives: readonly TenantBackup[];
   /** Only with `all` or `selector`. The failure of a single tenant is thrown. */
   readonly failures: readonly { readonly tenant: string; readonly message: string }[];
+  /** Only with `all` or `selector`. These were created hibernated and have no data yet, which is no failure. */
+  readonly skipped: readonly string[];
 }
 
 async function backUpAll(fleet: FleetBackup, options: BackupOptions): Promise<BackupReport> {
@@ -26,6 +29,7 @@ async function backUpAll(fleet: FleetBackup, options: BackupOptions): Promise<Ba
   const tenants = bySelector(all, options, ({ cluster }) => cluster.labels);
   const archives: TenantBackup[] = [];
   const failures: { tenant: string; message: string }[] = [];
+  const skipped: string[] = [];
   for (const [index, { cluster }] of tenants.entries()) {
     options.signal?.throwIfAborted();
     const tenant = tenantId(cluster);
@@ -33,13 +37,15 @@ async function backUpAll(fleet: FleetBackup, options: BackupOptions): Promise<Ba
     const to = join(options.to, `${cluster.namespace}.${cluster.name}.age`);
     try {
       archives.push(await fleet.backUp(cluster, { ...options, to, onProgress }));
-      onProgress(amountOf(archives.at(-1)!));
+      onProgress(`${amountOf(archives.at(-1)!)} are saved in ${to}.`);
     } catch (error) {
-      failures.push({ tenant, message: (error as Error).message });
-      onProgress("failed");
+      const { message } = error as Error;
+      if (error instanceof NeverRan) skipped.push(tenant);
+      else failures.push({ tenant, message });
+      onProgress(message);
     }
   }
-  return { archives, failures };
+  return { archives, failures, skipped };
 }
 
 /** Writes an encrypted archive of one tenant, or of each. It changes nothing on the cluster or in the stack. */
@@ -51,5 +57,6 @@ export async function backup(options: BackupOptions): Promise<BackupReport> {
   await checkRecipients(options.recipient);
   const fleet = await FleetBackup.open(openStack(options));
   if (tenant === undefined) return backUpAll(fleet, options);
-  return { archives: [await fleet.backUp(tenantArgument(tenant, fleet.layout.fleet), options)], failures: [] };
+  const archive = await fleet.backUp(tenantArgument(tenant, fleet.layout.fleet), options);
+  return { archives: [archive], failures: [], skipped: [] };
 }

@@ -23,6 +23,6 @@ export async function* withProgress<Key extends KeyChange>(
     totals.bytes += sizeOf(key);
     if (totals.bytes < next) continue;
     next += step;
-    onProgress?.(`${verb} ${amountOf(totals)}.`);
+    onProgress?.(`${verb} ${amountOf(totals)} so far.`);
   }
 }

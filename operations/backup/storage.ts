@@ -20,7 +20,9 @@ export function settledStorage(tenant: ClusterRef, plane: Plane | undefined): St
   }
   const { dataStore = storage.dataStore, dataStoreOverrides } = plane.spec;
   if (dataStore !== storage.dataStore) {
-    throw new CannotRun(`${id} is moving from DataStore ${storage.dataStore} to ${dataStore}. Let that end first.`);
+    throw new CannotRun(
+      `${id} is moving from DataStore ${storage.dataStore} to ${dataStore}. Run this again once the move has ended.`,
+    );
   }
   if (dataStoreOverrides?.length) {
     throw new CannotRun(

@@ -1,7 +1,7 @@
 import { kinds } from "../../components/base/kubernetes/kinds";
 import type { ClusterRef } from "../../components/base/kubernetes/manifest";
 import { tenantId } from "../../components/base/kubernetes/names";
-import { prefixOf, withDataStore } from "../../components/live/datastore";
+import { withDataStore } from "../../components/live/datastore";
 import { idOf } from "../../components/model/fleet/part";
 import { Draft } from "../change/draft";
 import { requireLayout } from "../change/stack";
@@ -11,9 +11,9 @@ import type { SavedResource } from "../pulumi/state";
 import type { StackTarget } from "../pulumi/target";
 import type { Layout, Member } from "../shards/layout";
 import { checkRecipients } from "./age";
+import { confirmReading, refuseDuringRestore } from "./confirm";
 import { describeTenant, readResources, savedOf, sharedParts, type Subject } from "./describe";
 import type { Totals } from "./format";
-import { readJournal } from "./journal";
 import { kamajiKeys, named } from "./objects";
 import { checkStorage, type Plane, settledStorage } from "./storage";
 import { archiveKeys } from "./write";
@@ -64,10 +64,7 @@ export class FleetBackup {
     const { live } = target;
     const id = tenantId(tenant);
     const { member, entry } = this.find(id);
-    const journal = await readJournal(live, tenant);
-    if (journal) {
-      throw new CannotRun(`The restore of ${id} from ${journal.file} is not finished. Run it again, and then back up.`);
-    }
+    await refuseDuringRestore(live, tenant);
     const plane = await live.get(kinds.TenantControlPlane, tenant);
     const storage = settledStorage(tenant, plane);
     await checkStorage(live, tenant, storage, this.planes);
@@ -79,15 +76,15 @@ export class FleetBackup {
     const missing = needed.find((name) => !description.objects.some(named(name)));
     if (missing) {
       const what = `${missing.kind} ${tenant.namespace}/${missing.name}`;
-      throw new CannotRun(`${what} is missing, and an archive is of no use without it. See: talos-fleet status ${id}`);
+      throw new CannotRun(
+        `${what} is missing, and the tenant could not be restored without it. See: talos-fleet status ${id}`,
+      );
     }
 
-    const written = await withDataStore(live, target, storage.dataStore, async (etcd) => {
-      if ((await etcd.count(prefixOf(storage.schema))) === 0) {
-        throw new CannotRun(`DataStore ${storage.dataStore} has no key of ${id}. See: talos-fleet status ${id}`);
-      }
-      return archiveKeys(etcd, storage, description, { file: to, recipients: recipient }, onProgress);
-    });
+    const confirm = ({ keys }: Totals) => confirmReading(live, tenant, storage, keys);
+    const written = await withDataStore(live, target, storage.dataStore, (etcd) =>
+      archiveKeys(etcd, storage, description, { file: to, recipients: recipient, confirm }, onProgress),
+    );
     const unknown = `Stack ${member.stack} has saved nothing of ${id}, so the archive lacks its pools' stamps.`;
     return { tenant: id, file: to, ...written, warnings: saved.facts ? [] : [unknown] };
   }

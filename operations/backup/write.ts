@@ -1,6 +1,6 @@
 /** Writes an archive. Only encrypted bytes reach the disk, and the file gets its name once it is whole. */
 import { createWriteStream } from "node:fs";
-import { mkdir, open, readdir, rename, rm } from "node:fs/promises";
+import { mkdir, open, readdir, rename, rm, stat } from "node:fs/promises";
 import { hostname } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
@@ -20,6 +20,8 @@ export type Description = Omit<Header, "format" | "version" | "takenAt" | "sourc
 export interface Destination {
   readonly file: string;
   readonly recipients: readonly string[];
+  /** Is called once every key has been read. If it throws, an earlier archive at that path stays. */
+  readonly confirm?: (totals: Totals) => Promise<void>;
 }
 
 const readings = 3;
@@ -31,8 +33,10 @@ const isFileError = (error: unknown): error is NodeJS.ErrnoException => error in
 
 /** A mistyped path must not cost the user a key or a fleet file. */
 async function refuseOtherFile(file: string): Promise<void> {
-  const existing = await open(file).catch(() => undefined);
-  if (!existing) return;
+  const found = await stat(file).catch(() => undefined);
+  if (!found) return;
+  if (!found.isFile()) throw new CannotRun(`${file} is a folder, a device or a pipe. Give the path of a file.`);
+  const existing = await open(file);
   const { buffer, bytesRead } = await existing.read().finally(() => existing.close());
   if (bytesRead === 0 || buffer.toString("latin1", 0, ageMark.length) === ageMark) return;
   throw new CannotRun(`${file} exists and is not an archive, so it is left alone. Give another path.`);
@@ -74,7 +78,7 @@ async function writeWhole(file: string, content: AsyncIterable<Uint8Array>): Pro
 }
 
 export async function writeArchive(
-  { file, recipients }: Destination,
+  { file, recipients, confirm }: Destination,
   header: Header,
   keys: AsyncIterable<ArchivedKey> | Iterable<ArchivedKey>,
 ): Promise<Totals> {
@@ -90,6 +94,7 @@ export async function writeArchive(
       yield Buffer.from(piece);
       piece = "";
     }
+    await confirm?.(totals);
     yield Buffer.from(`${piece}${JSON.stringify({ keys: totals.keys })}\n`);
   }
   await writeWhole(file, encrypt(gzip(lines()), recipients));
@@ -127,7 +132,7 @@ export async function archiveKeys(
         const remedy = "Raise etcd's --auto-compaction-retention above the time that a backup takes.";
         throw new CannotRun(`${what}, as it did for the revisions before. ${remedy}`, { cause });
       }
-      onProgress?.(`${what}. Starting again.`);
+      onProgress?.(`${what}. The backup starts again from a newer revision.`);
     }
   }
 }

@@ -80,7 +80,9 @@ async function* linesOf(chunks: Chunks): AsyncGenerator<unknown> {
 function headerIn(line: unknown, path: string): Header {
   const version = isData(line) && line.format === formatName ? line.version : undefined;
   if (typeof version !== "number" || version <= formatVersion) return headerSchema.parse(line);
-  throw new Refused([`${path} is in format ${version}, and this talos-fleet reads ${formatVersion}. Upgrade it.`]);
+  throw new Refused([
+    `${path} is in format ${version}, and this talos-fleet reads only format ${formatVersion}. Use a newer talos-fleet.`,
+  ]);
 }
 
 async function* keysIn(file: PinnedFile, identity: Identity, onHeader?: (header: Header) => void) {
@@ -109,7 +111,7 @@ async function* keysIn(file: PinnedFile, identity: Identity, onHeader?: (header:
     throw new Refused([
       (error as Error).message.includes("no identity matched")
         ? `${file.path} was not encrypted for ${identity.recipients.join(" or ")}. Give the identity of its recipient.`
-        : `${file.path} is cut short or altered, and is of no use. Take another copy, or an older archive.`,
+        : `${file.path} is cut short or altered, so it cannot be restored. Use another copy of it, or an older archive.`,
     ]);
   }
 }

@@ -60,7 +60,8 @@ export function compareEntry(draft: Draft, { tenant, running, fleet }: Header): 
   const edited = differences(fleet.entry, plainEntry(draft.find(tenant)!)).map(formatPath);
   return [
     ahead > 1 && `The data goes from ${running.version} to ${version} in one step, which Kubernetes does not test.`,
-    edited.length > 0 && `The fleet's entry differs from the archive's at ${some(edited, 8)}. The fleet's counts.`,
+    edited.length > 0 &&
+      `The fleet's entry differs from the archive's at ${some(edited, 8)}. The restore follows the fleet's entry.`,
   ].filter((warning) => warning !== false);
 }
 

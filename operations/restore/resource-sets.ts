@@ -5,6 +5,7 @@ import { ClusterError } from "../../components/live/errors";
 import { resourceSet } from "../../components/model/control-plane/inside-tenant";
 import type { ControlPlane } from "../../components/model/control-plane/resolve";
 import { Refused } from "../change/draft";
+import { hasNoServers } from "./servers";
 
 const nudgeKey = "talos-fleet/restored";
 
@@ -44,8 +45,7 @@ export async function sendAgain(live: LiveCluster, controlPlane: ControlPlane, s
     }
     return waiting.some(({ clusterResourceSetName }) => clusterResourceSetName === own) ? undefined : true;
   };
-  const isAsleep = cluster.hibernated || controlPlane.settings.controlPlane.replicas === 0;
-  if (forgotten && (isAsleep || (await poll(seconds, hasArrived)))) return;
+  if (forgotten && ((await hasNoServers(live, cluster)) || (await poll(seconds, hasArrived)))) return;
   throw new Refused([
     `Cluster API has not sent the bootstrap token into ${tenantId(cluster)} in ${seconds} s. See: kubectl -n ` +
       `${cluster.namespace} describe clusterresourceset ${own}`,

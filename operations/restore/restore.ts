@@ -75,7 +75,9 @@ async function openArchive({ tenant, from, identity, onProgress }: CheckArchiveO
   const archive = await Archive.check(from, await Identity.read(identity), onProgress);
   const own = archive.header.tenant;
   if (tenant === tenantId(own) || tenant === own.name) return archive;
-  throw new Refused([`${from} is the archive of ${tenantId(own)}, and not of ${tenant}. Give that tenant's own.`]);
+  throw new Refused([
+    `${from} is the archive of ${tenantId(own)}, and not of ${tenant}. Give an archive of ${tenant}.`,
+  ]);
 }
 
 const summaryOf = ({ file, header, totals }: Archive): ArchiveSummary => ({

@@ -78,7 +78,7 @@ export class Restoration {
       await this.record({ ...journal, stage: "writing", earlier });
     } catch (error) {
       await this.servers?.release();
-      if (found?.stage === "written") await this.record(found);
+      if (found && found.stage !== "stopping") await this.record(found);
       else {
         await closeJournal(this.live, this.tenant);
         this.journal = undefined;
@@ -124,11 +124,10 @@ export class Restoration {
     const journal: Journal = { ...this.journal!, stage: "written" };
     await this.record(journal);
 
-    const shouldServe = !controlPlane.cluster.hibernated && controlPlane.settings.controlPlane.replicas > 0;
     if (this.servers) {
       this.onProgress?.("Starting the API servers.");
       await this.servers.release();
-      if (shouldServe && !journal.returns) await this.servers.untilServing();
+      if (!journal.returns) await this.servers.untilServing();
     }
     if (journal.returns || journal.credentialsGeneration) {
       this.onProgress?.("Applying the tenant.");

@@ -6,6 +6,7 @@ import { kinds } from "../../components/base/kubernetes/kinds";
 import type { ClusterRef } from "../../components/base/kubernetes/manifest";
 import { tenantId } from "../../components/base/kubernetes/names";
 import { type LiveCluster, poll } from "../../components/live/cluster";
+import { readControlPlane } from "../../components/live/endpoint";
 import type { Plane } from "../backup/storage";
 import { Refused } from "../change/draft";
 
@@ -14,6 +15,12 @@ const ourPause = "talos-fleet restore";
 
 export const isPausedByOthers = ({ metadata }: Plane): boolean =>
   (metadata.annotations?.[pausedKey] ?? ourPause) !== ourPause;
+
+export const isPausedByRestore = ({ metadata }: Plane): boolean => metadata.annotations?.[pausedKey] === ourPause;
+
+/** It goes by the cluster, since the files may hold an edit of `hibernated` or `replicas` that is not applied. */
+export const hasNoServers = async (live: LiveCluster, tenant: ClusterRef): Promise<boolean> =>
+  (await readControlPlane(live, tenant))?.spec?.replicas === 0;
 
 export class ApiServers {
   private stoppedAt?: number;
@@ -78,6 +85,7 @@ export class ApiServers {
   }
 
   async untilServing(): Promise<void> {
+    if (await hasNoServers(this.live, this.tenant)) return;
     const serving = await poll(this.seconds, async () => {
       const { metadata, status } = (await this.deployment()) ?? {};
       return (status?.readyReplicas && status.observedGeneration === metadata?.generation) || undefined;

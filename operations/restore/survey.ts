@@ -3,11 +3,15 @@ import { isDeepStrictEqual } from "node:util";
 import { kinds } from "../../components/base/kubernetes/kinds";
 import { isKind } from "../../components/base/kubernetes/live-object";
 import { keys, secretNames, tenantId } from "../../components/base/kubernetes/names";
+import type { LiveCluster } from "../../components/live/cluster";
 import { prefixOf, type Storage, withDataStore } from "../../components/live/datastore";
+import { readLogin } from "../../components/live/logins";
 import type { Found } from "../../components/live/objects";
+import type { Cluster } from "../../components/model/cluster/cluster";
 import { emptiedBindings, userBindings } from "../../components/model/control-plane/oidc/manifests";
 import type { ControlPlane } from "../../components/model/control-plane/resolve";
 import { idOf } from "../../components/model/fleet/part";
+import { type WantedLogin, wantedLogins } from "../../components/model/pool/logins";
 import { stackName } from "../../components/model/shards/assignment";
 import { readResources, savedOf, sharedParts, type Subject } from "../backup/describe";
 import { type Journal, readJournal } from "../backup/journal";
@@ -26,7 +30,7 @@ import { differences, notingNodes, type Present, type ResourceChanges, tally } f
 import { type ObjectWrite, objectWrites } from "./objects";
 import { type KeySource, readableKeys } from "./rekey";
 import { type Raise, revisionRaise } from "./revision";
-import { isPausedByOthers, pausedKey } from "./servers";
+import { isPausedByOthers, isPausedByRestore, pausedKey } from "./servers";
 
 export interface SurveyOptions {
   readonly datastore?: string;
@@ -89,11 +93,27 @@ async function refuseUnsettled({ live }: StackTarget, { cluster }: ControlPlane,
   return owner !== undefined;
 }
 
-/** With the same archive it goes on. With another, the data that was saved first is still the tenant's earlier data. */
-function journalFor({ file, digest }: Archive, found: Journal | undefined, isGone: boolean): Journal {
-  const returns = isGone || (found?.returns ?? false);
-  if (found && (found.stage !== "written" || found.digest === digest)) return { ...found, file, digest, returns };
+/**
+ * With the same archive it goes on. With another, the data that was saved first is still the tenant's earlier data. But
+ * if somebody has started the tenant on half-written keys, it may have taken writes that no archive holds yet.
+ */
+export function journalFor({ file, digest }: Archive, found: Journal | undefined, plane: Plane | undefined): Journal {
+  const returns = !plane || (found?.returns ?? false);
+  const hasRunSince = found?.stage === "writing" && plane !== undefined && !isPausedByRestore(plane);
+  const goesOn = found && (found.stage === "written" ? found.digest === digest : !hasRunSince);
+  if (goesOn) return { ...found, file, digest, returns };
   return { file, digest, returns, stage: "stopping", credentialsGeneration: found?.credentialsGeneration };
+}
+
+/** An archive does not hold these Secrets, and without them the restore would stop after it has written the keys. */
+export async function refuseMissingLogins(live: LiveCluster, cluster: Cluster): Promise<void> {
+  const problemsOf = async (wanted: WantedLogin) => {
+    const login = await readLogin(live, wanted);
+    const remedy = `The new workers of ${tenantId(cluster)} need it for ${wanted.key}. Put it back, and run again.`;
+    return typeof login === "string" ? [`${login} ${remedy}`] : [];
+  };
+  const problems = (await Promise.all(wantedLogins(cluster).map(problemsOf))).flat();
+  if (problems.length > 0) throw new Refused(problems);
 }
 
 async function readHeld(target: StackTarget, draft: Draft, { header: { tenant } }: Archive) {
@@ -153,7 +173,9 @@ export async function confirmSurvey({ target, subject, found, stale }: Survey): 
   const place = (of?: Plane) => [of?.metadata.uid, of?.spec?.dataStore];
   const now = [place(plane), await readJournal(target.live, cluster)];
   if (isDeepStrictEqual(now, [place(subject.plane), found]) && !(stale && hasCluster)) return;
-  throw new Refused([`${tenantId(cluster)} has changed since it was looked at. Run again.`]);
+  throw new Refused([
+    `${tenantId(cluster)} has changed since the restore was worked out, so nothing was written. Run it again.`,
+  ]);
 }
 
 /** @throws Refused or CannotRun with what stands in the way. */
@@ -163,7 +185,7 @@ export async function survey(target: StackTarget, archive: Archive, options: Sur
   const { tenant } = header;
   const id = tenantId(tenant);
   const [plane, found] = await Promise.all([live.get(kinds.TenantControlPlane, tenant), readJournal(live, tenant)]);
-  let journal = journalFor(archive, found, !plane);
+  let journal = journalFor(archive, found, plane);
 
   const draft = new Draft(target.fleetPath);
   if (!journal.returns && !draft.find(tenant)) {
@@ -188,6 +210,10 @@ export async function survey(target: StackTarget, archive: Archive, options: Sur
   const createsNamespace = !(await live.get(kinds.Namespace, { name: tenant.namespace }));
   if (createsNamespace && !platform.createNamespaces) {
     throw new Refused([`Namespace ${tenant.namespace} does not exist. Create it, or set platform.createNamespaces.`]);
+  }
+  if (!hasCluster && !plane) await refuseMissingLogins(live, controlPlane.cluster);
+  if (journal.returns && controlPlane.cluster.hibernated) {
+    warnings.push(`${id} returns hibernated, as its entry says. Its API server and workers start when you wake it.`);
   }
   const machines = await live.list(platform.clusterApi.kinds.Machine, tenant.namespace, {
     [keys.clusterName]: tenant.name,

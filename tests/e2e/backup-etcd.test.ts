@@ -131,7 +131,7 @@ describe("backup and restore, on a bare etcd", function () {
     });
     const said = [];
     const archive = await backUp("compacted", compacting, (line) => said.push(line));
-    assert.match(said.join(), /compacted its history.*Starting again/);
+    assert.match(said.join(), /compacted its history.*The backup starts again/);
     assert.deepEqual(
       (await all(archive.keys())).map(({ name, value }) => ({ name, value })),
       await contents("/compacted/"),

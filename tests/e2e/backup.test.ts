@@ -30,10 +30,17 @@ const entry = {
   ...acme,
   nodeGroups: { md0: { minReplicas: 1, maxReplicas: 3 } },
   ...productionSettings,
+  talos: { patches: [{ file: "time.patch" }] },
+  registryCredentials: { "registry.example.org": { secretName: "login" } },
   controlPlane: {
     ...productionSettings.controlPlane,
     apiServer: { extraVolumes: [{ name: "keys", secret: { secretName: "acme-keys" } }] },
   },
+};
+const login = {
+  ...kinds.Secret,
+  metadata: { ...acme, name: "login" },
+  stringData: { username: "robot", password: "hunter2" },
 };
 const fleet = { platform: { ...platform, workerDefaults: { installerRepository } }, tenants: [entry] };
 
@@ -85,9 +92,13 @@ describe("a production control plane, and its backup and restore", function () {
     await lab.create(
       { ...kinds.Namespace, metadata: { name: acme.namespace } },
       { ...kinds.Secret, metadata: { ...acme, name: "acme-keys" }, stringData: { "config.yaml": "a key" } },
+      login,
     );
     stack = await lab.stack("backups");
-    await stack.write(fleet).up();
+    await stack
+      .write({ machine: { time: { bootTimeout: "7m" } } }, "time.patch")
+      .write(fleet)
+      .up();
     await lab.settled(acme.namespace, "acme-md0", 1);
     tokens = await readTokens(lab.live, acme);
 
@@ -229,6 +240,12 @@ describe("a production control plane, and its backup and restore", function () {
     const fresh = await Stack.create(other, join(lab.dir, "projects", "elsewhere"), "elsewhere");
     fresh.write({ platform: { ...platform, shards: { count: 2 } } });
 
+    const refused = await fresh.cli(...restoreArgs(fresh, "--yes"));
+    assert.match(refused.stdout, /Secret tenant-acme\/login does not exist\. The new workers/);
+    assert.equal(await live.get(kinds.Namespace, { name: acme.namespace }), undefined);
+    await live.create({ ...kinds.Namespace, metadata: { name: acme.namespace } });
+    await live.create(login);
+
     const report = await restore(fresh, "--yes");
     const [{ cluster }] = load(readFileSync(await other.tenantKubeconfig(acme.namespace, acme.name), "utf8")).clusters;
     assert.ok(Number((await assertRestored(cluster.server)).resourceVersion) > report.archive.revision);
@@ -237,6 +254,9 @@ describe("a production control plane, and its backup and restore", function () {
       assert.ok(machine.status.nodeRef);
     });
     assert.deepEqual(await readTokens(live, acme), tokens);
+    const [template] = await live.list(kinds.TalosConfigTemplate, acme.namespace);
+    assert.deepEqual([template.metadata.name], await lab.names("TalosConfigTemplate", acme.namespace));
+    for (const part of ["bootTimeout", "hunter2"]) assert.ok(template.spec.template.spec.data.includes(part), part);
     const talosCa = { ...acme, name: "acme-talos-ca" };
     assert.deepEqual((await live.get(kinds.Secret, talosCa)).data, (await lab.live.get(kinds.Secret, talosCa)).data);
     const [written] = load(readFileSync(join(fresh.fleetDir, "tenant-acme.acme.yaml"), "utf8")).tenants;
@@ -247,7 +267,7 @@ describe("a production control plane, and its backup and restore", function () {
     assert.equal(key, await readEncryptionKey(lab.live, acme));
     assert.ok(!seen.includes(Buffer.from(key).toString("base64").slice(0, 40)));
     for (const secret of [...Object.values(tokens), own.key, key]) assert.ok(!seen.includes(secret.slice(-16)));
-    assert.doesNotMatch(seen, /PRIVATE KEY/);
+    assert.doesNotMatch(seen, /PRIVATE KEY|hunter2/);
   });
 
   it("reaches an etcd that is a Service through the management API server, at the first endpoint that answers", async () => {

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -94,7 +95,7 @@ describe("an archive", () => {
       );
     }
     await writeLines({ ...header, version: 2 });
-    await assert.rejects(check(), /is in format 2, and this talos-fleet reads 1\. Upgrade it/);
+    await assert.rejects(check(), /is in format 2, and this talos-fleet reads only format 1\. Use a newer/);
   });
 
   it("gives no key of a file that took its place after the check", async () => {
@@ -114,14 +115,23 @@ describe("an archive", () => {
     await assert.rejects(write(failing()), /etcd is gone/);
     assert.deepEqual([readFileSync(file), readdirSync(path("backups"))], [before, ["acme.age"]]);
     await assert.rejects(write(keys, own.file), /exists and is not an archive/);
-    await assert.rejects(write(keys, path("backups")), /cannot be written \(EISDIR\)/);
+    await assert.rejects(write(keys, path("backups")), /is a folder, a device or a pipe/);
+    execFileSync("mkfifo", [path("pipe")]);
+    await assert.rejects(write(keys, path("pipe")), /is a folder, a device or a pipe/);
+
+    const confirm = async (totals) => assert.fail(`${totals.keys} keys are refused`);
+    await assert.rejects(
+      writeArchive({ file, recipients: [own.recipient], confirm }, header, keys),
+      /4 keys are refused/,
+    );
+    assert.deepEqual([readFileSync(file), readdirSync(path("backups"))], [before, ["acme.age"]]);
   });
 
   it("never quotes a private key that is given in the wrong place, or is damaged", async () => {
     writeFileSync(path("damaged"), own.key.slice(0, -1));
     const attempts = [
       [() => checkRecipients([own.key]), /--recipient: This is a private key/],
-      [() => checkRecipients([own.recipient, "age1x"]), /Number 2 is not an age recipient/],
+      [() => checkRecipients([own.recipient, "age1x"]), /Recipient number 2 is not an age recipient/],
       [() => Identity.read(own.key), /This is a key, and not a file/],
       [() => Identity.read(path("damaged")), /is not a list of age private keys/],
     ];

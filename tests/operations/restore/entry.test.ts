@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { dataStoreSchema } from "../../../components/base/kubernetes/names";
 import { templateNames } from "../../../components/model/pool/templates";
-import { plainEntry } from "../../../operations/backup/describe";
+import { plainEntry, sharedParts } from "../../../operations/backup/describe";
 import { encryptionConfig } from "../../../operations/backup/objects";
 import { Draft } from "../../../operations/change/draft";
 import { addEntry, compareEntry, prepareReturn } from "../../../operations/restore/entry";
@@ -30,12 +30,29 @@ describe("the fleet entry of a restored tenant", () => {
     assert.equal(controlPlane.settings.controlPlane.replicas, 3);
   });
 
+  it("has its patch files written out, so that its pools get the same templates without them", () => {
+    const file = "{path: /var/a, op: create, permissions: 0644, content: a}";
+    writeFileSync(
+      path("a.patch"),
+      `machine: {files: [${file}], nodeLabels: {gpu: on}}\n---\nmachine: {sysctls: {a.b: 1.30}}`,
+    );
+    const original = draftOf("talos: {patches: [{file: a.patch}]}");
+    const fleet = JSON.parse(JSON.stringify({ entry: plainEntry(original.find(tenant)), ...sharedParts(original) }));
+    const draft = new Draft(path("empty"));
+    addEntry(draft, { ...header, fleet });
+    const [before, after, unpatched] = [original, draft, draftOf()].map((it) =>
+      templateNames(it.tenant(tenant).pools[0]),
+    );
+    assert.deepEqual(after, before);
+    assert.notDeepEqual(after, unpatched);
+  });
+
   it("stays as it is if there is one, and a warning says where it differs", () => {
     const draft = draftOf("ring: late");
     addEntry(draft, header);
     assert.deepEqual(draft.changes, []);
     assert.deepEqual(compareEntry(draft, header), [
-      "The fleet's entry differs from the archive's at ring. The fleet's counts.",
+      "The fleet's entry differs from the archive's at ring. The restore follows the fleet's entry.",
     ]);
   });
 
