@@ -6,6 +6,7 @@ import { keys } from "../../components/base/kubernetes/names";
 import type { Fleet } from "../../components/model/fleet/load";
 import { idOf } from "../../components/model/fleet/part";
 import { parseStackName } from "../../components/model/shards/assignment";
+import { tenantIdIn } from "../../components/resources/tenant-id";
 import { resourceName, type Step } from "../pulumi/events";
 
 const objectSchema = z.object({
@@ -40,7 +41,7 @@ const outermost = (urn: string) => urn.split("::")[2]?.split("$")[0];
 
 /** The name of each resource of a tenant starts with the tenant's ID. */
 export const tenantOf = (urn: string): string | undefined =>
-  outermost(urn) === "talos-fleet:index:TenantCluster" ? resourceName(urn).split("/", 2).join("/") : undefined;
+  outermost(urn) === "talos-fleet:index:TenantCluster" ? tenantIdIn(resourceName(urn)) : undefined;
 
 export const tenantsOf = ({ resources }: Intent): string[] => [
   ...new Set(resources.flatMap(({ urn }) => tenantOf(urn) ?? [])),

@@ -14,6 +14,9 @@ export function locksAreStale(complaint: string): boolean {
   return holders.length === count && holders.every(([, host, pid]) => hasEnded(host!, Number(pid)));
 }
 
+/** An empty lock file names no holder, so it cannot be judged. This is all that Pulumi says of one. */
+const mayBeEmptyLock = ({ message }: Error) => /unexpected end of JSON input$/.test(message);
+
 /** Tries once more if a run that was killed has left one of the stacks locked. */
 export async function despiteStaleLocks<T>(
   projectDir: string,
@@ -23,7 +26,13 @@ export async function despiteStaleLocks<T>(
   try {
     return await work();
   } catch (error) {
-    if (!(error instanceof CannotRun && locksAreStale(error.message))) throw error;
+    if (!(error instanceof CannotRun)) throw error;
+    if (mayBeEmptyLock(error)) {
+      const commands = stacks.map((stack) => `\`pulumi cancel --stack ${stack}\``).join(" and ");
+      const remedy = `A run that was killed while it took Pulumi's lock can cause this. If none is under way, run ${commands}.`;
+      throw new CannotRun(`${error.message}\n${remedy}`, { cause: error });
+    }
+    if (!locksAreStale(error.message)) throw error;
     // Each lock is a file in a folder that is named after its stack.
     const folders = [...error.message.matchAll(/(?<![^/\s])([^/\s]+)\/[^/\s]+\.json\S{0,500} created by/g)].map(
       ([, name]) => name,
