@@ -6,6 +6,7 @@ import type { Fleet, FleetTenant } from "../../components/model/fleet/load";
 import { addsUp } from "../../components/model/fleet/merge";
 import { fleetTenantSchema } from "../../components/model/fleet/schema";
 import { type Section, textOf } from "../../components/model/fleet/section";
+import { sharedSection } from "../../components/model/fleet/shared-section";
 import { groupBy } from "../common/lists";
 import { type Fallback, fallbacksOf, type Source } from "./fallbacks";
 
@@ -59,7 +60,7 @@ function keysOf({ tenant, section }: FleetTenant): Fallback[] {
 export function explainValues(fleet: Fleet, entry: FleetTenant): ExplainedValue[] {
   const sections: Record<Source["in"], Section | undefined> = {
     tenant: entry.section,
-    platform: fleet.shared.find(({ origin }) => origin([]).path[0] === "platform"),
+    platform: sharedSection(fleet, "platform"),
   };
   const writtenAt = (source: Source) => {
     const section = sections[source.in];

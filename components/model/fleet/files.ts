@@ -8,7 +8,15 @@ import { showWritten, textOf } from "./section";
 import { isFleetFile, unreadFiles } from "./unread";
 
 /** The fleet could not be looked at, which is not the same as finding it invalid. */
-export class UnreadableFleet extends Error {}
+export class UnreadableFleet extends Error {
+  /** @param fault The message without its remedy. */
+  constructor(
+    readonly fault: string,
+    options?: ErrorOptions & { readonly remedy?: string },
+  ) {
+    super(options?.remedy ? `${fault} ${options.remedy}` : fault, options);
+  }
+}
 
 export interface SourceFile {
   readonly name: string;
@@ -36,8 +44,8 @@ function orUnreadable<T>(path: string, read: () => T): T {
   try {
     return read();
   } catch (error) {
-    const message = `Cannot read ${visible(path)}: ${reasonOf(error)}. Give a YAML file, or a folder of them.`;
-    throw new UnreadableFleet(message, { cause: error });
+    const remedy = "Give a YAML file, or a folder of them.";
+    throw new UnreadableFleet(`Cannot read ${visible(path)}: ${reasonOf(error)}.`, { cause: error, remedy });
   }
 }
 

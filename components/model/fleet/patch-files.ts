@@ -77,7 +77,7 @@ export class PatchFiles {
     } catch (error) {
       if (!(error instanceof UnreadableFleet)) throw error;
       const start = from.name ? "this file's folder" : "the program's folder";
-      return `${visible(error.message.replace(/ Give a YAML file, or a folder of them\.$/, ""))} The path starts at ${start}.`;
+      return `${visible(error.fault)} The path starts at ${start}.`;
     }
   }
 
