@@ -71,7 +71,8 @@ export function checkExposure(
   const own = settings.controlPlane.exposure;
   // Beside a type of the tenant's own, such a key may be left over from a class.
   for (const [key, needed] of own?.type ? [] : keysOfOneType) {
-    if (!own?.[key] || type === needed) continue;
+    const value = own?.[key];
+    if (!value || (value !== true && !unlessEmpty(value)) || type === needed) continue;
     refuse(
       key,
       `This is read only with the type ${needed}, and the tenant has the type ${type}. Set type: ${needed}, or remove this.`,

@@ -1,8 +1,9 @@
 /** The ways in which fields that are each valid keep a kubelet from starting, most often because the other is a default. */
 import type { Path } from "../../base/checks/problems";
-import { type Data, dig, digList, digText, isData } from "../../base/values/data";
+import { type Data, dig, digList, digText, isData, unlessEmpty } from "../../base/values/data";
 import { parseDuration } from "../../base/values/duration";
 import { minorsAhead } from "../../base/values/version";
+import { parseGates } from "../control-plane/flags/syntax";
 import { abilitiesOf } from "../control-plane/flags/table";
 import { firstMinors } from "../kubelet/fields";
 
@@ -24,6 +25,9 @@ const talosDefaults = { [whole]: "30s", [critical]: "10s" };
 
 const secondsOf = (text = "0") => (/^0s?$/.test(text) ? 0 : (parseDuration(text) ?? NaN));
 
+/** The kubelet takes an empty list or map for a field that is not set. */
+const isSet = (value: unknown) => Boolean(value && (typeof value !== "object" || unlessEmpty(value)));
+
 function* betweenFields(config: Data): Generator<Conflict> {
   const [high, low] = ["imageGCHighThresholdPercent", "imageGCLowThresholdPercent"];
   const [most, least] = [Number(config[high] ?? 85), Number(config[low] ?? 80)];
@@ -37,7 +41,7 @@ function* betweenFields(config: Data): Generator<Conflict> {
   const byPriority = "shutdownGracePeriodByPodPriority";
   if (secondsOf(last) > secondsOf(all))
     yield between([whole, critical], `${critical} is ${last}, which must fit in the ${all} of ${whole}. Change one.`);
-  else if (config[byPriority] && secondsOf(all) > 0)
+  else if (isSet(config[byPriority]) && secondsOf(all) > 0)
     yield between(
       [byPriority, whole],
       `${byPriority} cannot be combined with ${whole}. Set that and ${critical} to 0s.`,
@@ -101,7 +105,7 @@ function* withVersion(config: Data, version: string): Generator<Conflict> {
   }
   for (const [name, [gate, idle]] of Object.entries(gatedFields)) {
     const value = config[name] === "0" ? "0s" : config[name];
-    if (!value || value === idle || !isOff(gate, config.featureGates, version)) continue;
+    if (!isSet(value) || value === idle || !isOff(gate, config.featureGates, version)) continue;
     const other =
       name === whole ? `set ${whole} and ${critical}, which Talos sets by default, to 0s` : "remove the field";
     yield {
@@ -115,4 +119,15 @@ function* withVersion(config: Data, version: string): Generator<Conflict> {
 export function kubeletConflicts(config: Data, version: string): Conflict[] {
   const all = { ...talosDefaults, ...config };
   return [...betweenFields(all), ...withVersion(all, version)];
+}
+
+/** @param main A machine config's main document. The gates in the kubelet's flag win over those in its config. */
+export function patchedConflicts(main: object | undefined, version: string): Conflict[] {
+  const [config, flag] = [["extraConfig"], ["extraArgs", "feature-gates"]].map((path) =>
+    dig(main, "machine", "kubelet", ...path),
+  );
+  if (!isData(config)) return [];
+  const flagged = parseGates([flag].flat().join(",")).map(({ name, isOn }) => [name, isOn] as const);
+  const featureGates = { ...(isData(config.featureGates) && config.featureGates), ...Object.fromEntries(flagged) };
+  return kubeletConflicts({ ...config, featureGates }, version);
 }

@@ -7,7 +7,7 @@ import { type Data, dig, isData, unlessEmpty, withoutUndefined } from "../../bas
 import type { Cluster } from "../cluster/cluster";
 import { checkKubeletGates, type FeatureGates, kubeletGates } from "../control-plane/gates";
 import { kubeletFieldsSchema } from "../kubelet/fields";
-import { kubeletConflicts } from "./kubelet-conflicts";
+import { kubeletConflicts, patchedConflicts } from "./kubelet-conflicts";
 import { maxPodsProblem, podsPerNode } from "./pod-range";
 import { reservationsSchema } from "./reservations";
 
@@ -51,10 +51,23 @@ export function resolveKubeletConfig(
   const config = Object.fromEntries(
     Object.entries(checked).filter(([, value]) => !isData(value) || Object.keys(value).length > 0),
   );
-  const ownGates = (config.featureGates ?? {}) as FeatureGates;
-  const featureGates = { ...kubeletGates(cluster, version), ...ownGates };
-  for (const { paths, message } of kubeletConflicts({ ...config, featureGates }, version))
-    at.at(...(paths.find((path) => dig(config, ...path) !== undefined) ?? [])).error("kubelet-config", message);
-  checkKubeletGates(ownGates, cluster, version, at.at("featureGates"));
+  checkKubeletGates((config.featureGates ?? {}) as FeatureGates, cluster, version, at.at("featureGates"));
   return { ...config, ...own };
+}
+
+/**
+ * Refuses the conflicts among a pool's fields and its tenant's gates, but for those that a patch settles.
+ * @param patched The pool's config, if it has patches.
+ */
+export function checkKubeletConflicts(
+  { kubeletConfig: config, cluster, version }: { kubeletConfig: Data; cluster: Cluster; version: string },
+  patched: readonly object[] | undefined,
+  report: Report,
+): void {
+  const featureGates = { ...kubeletGates(cluster, version), ...(config.featureGates as FeatureGates | undefined) };
+  for (const { paths, message } of kubeletConflicts({ ...config, featureGates }, version)) {
+    if (patched && !patchedConflicts(patched[0], version).some((left) => left.message === message)) continue;
+    const written = paths.find((path) => dig(config, ...path) !== undefined) ?? [];
+    report.at("extraConfig", ...written).error("kubelet-config", message);
+  }
 }

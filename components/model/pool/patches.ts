@@ -14,7 +14,7 @@ import type { Patch } from "../patches/patch";
 import { checkProxy } from "../patches/proxy";
 import { documentType, mainKind, typeIn } from "../patches/types";
 import { outboundOf } from "../platform/outbound";
-import { kubeletConflicts } from "./kubelet-conflicts";
+import { patchedConflicts } from "./kubelet-conflicts";
 import { maxPodsProblem } from "./pod-range";
 import type { Pool } from "./resolve";
 
@@ -51,7 +51,7 @@ function checkKubelet({ body }: Patch, { cluster, version }: Pool, result: reado
   if (!isData(own) || !isData(config)) return;
   const at = report.at(...kubeletConfigPath);
   at.at("maxPods").error("max-pods", own.maxPods === config.maxPods ? maxPodsProblem(Number(own.maxPods)) : undefined);
-  for (const { paths, message } of kubeletConflicts(config, version)) {
+  for (const { paths, message } of patchedConflicts(result[0], version)) {
     const path = paths.find((each) => dig(own, ...each) !== undefined);
     if (path) at.at(...path).error("kubelet-config", message);
   }

@@ -20,7 +20,7 @@ import { checkAlias, ifInUse, type NamedImage } from "../talos/alias";
 import { installerImage } from "../talos/flavour";
 import { resolveTalos } from "../talos/resolve";
 import { checkDrivers, isNvidiaDevice } from "./gpus";
-import { resolveKubeletConfig } from "./kubelet";
+import { checkKubeletConflicts, resolveKubeletConfig } from "./kubelet";
 import { type NodeLabels, resolveLabels } from "./labels";
 import { checkConfig } from "./machine-config";
 import { type Reservations, resolveReservations } from "./reservations";
@@ -156,6 +156,7 @@ export function resolvePool(input: PoolInput, stamp: Stamp, report: Report): Poo
     rollLimits: resolveRollLimits(settings, report),
   };
   const patched = checkConfig(pool, report);
+  checkKubeletConflicts(pool, patched, report.at("kubelet"));
   checkDrivers(pool, patched, report);
   if (patched) checkPatchedMirrors(patched, pool.registries, report.at("talos", "patches"));
   return pool;

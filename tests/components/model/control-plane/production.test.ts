@@ -249,6 +249,7 @@ describe("exposure of the API", () => {
     const balanced = render(planeFleet({ exposure: internal }, { exposure: { type: "LoadBalancer" } }));
     assert.deepEqual(only(balanced, "Service", "acme-api").metadata.annotations, { internal: "true", text: '"}: #a' });
     assert.ok(check(planeFleet({}, { exposure: types.Gateway })).fleet);
+    assert.deepEqual(check(planeFleet({ exposure: { serviceAnnotations: {} } })).problems, []);
   });
 
   it("refuses a name that another tenant has", () => {

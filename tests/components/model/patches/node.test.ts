@@ -59,6 +59,33 @@ describe("a patch that a worker cannot follow", () => {
     refuses(patched(gateOff, querying), `${at}.${extra}.featureGates.NodeLogQuery`, /enableSystemLogQuery/);
   });
 
+  it("settles a conflict among the pool's own fields and gates, and leaves the others refused", () => {
+    const querying = { kubelet: { extraConfig: { enableSystemLogQuery: true } } };
+    assert.deepEqual(check(patched(config({ featureGates: { NodeLogQuery: true } }), querying)).problems, []);
+    const field = "tenants[0].nodeGroups.md0.kubelet.extraConfig.enableSystemLogQuery";
+    refuses(patched(config({ podPidsLimit: 9 }), querying), field, /NodeLogQuery is off/);
+
+    const patches = [config({ shutdownGracePeriod: "0s", shutdownGracePeriodCriticalPods: "0s" })];
+    const featureGates = {
+      GracefulNodeShutdown: false,
+      GracefulNodeShutdownBasedOnPodPriority: false,
+      WindowsGracefulNodeShutdown: false,
+    };
+    const abrupt = fleetOf({ featureGates }, { platform: { talos: { patches } } });
+    assert.deepEqual(check(abrupt).problems, []);
+  });
+
+  it("may turn a field's gate on with the kubelet's flag", () => {
+    const withGates = (gates: string) =>
+      patched(kubelet({ extraArgs: { "feature-gates": gates }, extraConfig: { enableSystemLogQuery: true } }));
+    assert.deepEqual(check(withGates("ImageVolume=true,NodeLogQuery=true")).problems, []);
+    refuses(withGates("ImageVolume=true"), `${at}.${extra}.enableSystemLogQuery`, /NodeLogQuery is off/);
+  });
+
+  it("may leave a list empty that could not be used otherwise", () => {
+    assert.deepEqual(check(patched(config({ shutdownGracePeriodByPodPriority: [] }))).problems, []);
+  });
+
   it("gets a warning where a registry's document hides it", () => {
     const mirror = { endpoints: ["https://mirror.test"] };
     const patches = [{ machine: { registries: { mirrors: { "docker.io": mirror, "quay.io": mirror } } } }];
