@@ -54,6 +54,9 @@ export interface Addon {
   readonly spec?: (context: AddonContext) => OwnSpec;
 }
 
+/** The fields of a HelmRelease's spec that name an addon's chart, and any objects that they refer to. */
+export type ChartSource = (addon: Addon, context: AddonContext) => { spec: ChartSpec; objects?: Manifest[] };
+
 /** The addons of one profile, and how Flux finds their charts there. */
 export interface AddonSet {
   readonly addons: readonly Addon[];
@@ -64,6 +67,6 @@ export interface AddonSet {
   /** Whether the management cluster's ingress-nginx is known to accept snippets, which a stock one refuses. */
   readonly ingressTakesSnippets?: boolean;
   labels(cluster: Cluster): Labels;
-  /** The fields of a HelmRelease's spec that name the chart, and any objects that they refer to. */
-  source(addon: Addon, context: AddonContext): { spec: ChartSpec; objects?: Manifest[] };
+  /** For the addons that have no `publicChart`. */
+  readonly source?: ChartSource;
 }

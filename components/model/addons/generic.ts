@@ -2,7 +2,6 @@
 import type { Addon, AddonSet, OwnSpec } from "./addon";
 import { type Chart, charts } from "./charts";
 import * as values from "./generic-values";
-import { publicSource } from "./public-source";
 
 /** Makes Flux apply a JSON patch to each object of that kind that the chart renders. */
 const patched = (kind: string, operation: { op: "add" | "remove"; path: string; value?: string }): OwnSpec => ({
@@ -130,5 +129,4 @@ export const genericAddons: AddonSet = {
   },
   replacesCrds: true,
   labels: () => ({}),
-  source: publicSource,
 };

@@ -4,10 +4,10 @@ import { kinds } from "../../base/kubernetes/kinds";
 import { manifest } from "../../base/kubernetes/manifest";
 import { ownMetadata } from "../controllers/controller";
 import { redirectChartRepository } from "../platform/air-gap";
-import type { AddonSet, ChartSpec } from "./addon";
+import type { ChartSource, ChartSpec } from "./addon";
 
 /** A chart from its own repository. Each addon has a HelmRepository of its own, so no two tenants share an object. */
-export const publicSource: AddonSet["source"] = ({ name, publicChart, repositorySecret }, { cluster }) => {
+export const publicSource: ChartSource = ({ name, publicChart, repositorySecret }, { cluster }) => {
   const chart = publicChart!;
   // It gets none of the release's labels: Cozystack's source-controller skips whatever has the label of a shard.
   const metadata = ownMetadata(cluster, name);

@@ -37,7 +37,7 @@ export function addonManifests(set: AddonSet, context: AddonContext): Manifest[]
   const { cluster } = context;
   const enabled = enabledAddons(set, context);
   return enabled.flatMap((addon) => {
-    const source = addon.publicChart ? publicSource(addon, context) : set.source(addon, context);
+    const source = (set.source && !addon.publicChart ? set.source : publicSource)(addon, context);
     const attempts: HelmAction = {
       // Nodes may come much later, so there is no last attempt.
       remediation: { retries: -1 },
