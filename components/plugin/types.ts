@@ -1,4 +1,5 @@
 /** Turns the schemas of fleet keys into the types of a Pulumi package. */
+import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import type { Path } from "../base/checks/problems";
 import { argsSource, Declarations, defaultOf, type JsonSchema, rootSchemas } from "../resources/args/source";
@@ -77,6 +78,9 @@ function documentation(field: JsonSchema, required: boolean, place: Place): stri
     .join(" ");
 }
 
+/** A type that takes Outputs in one place and none in another is two types here. These name the second. */
+const secondNames: Record<string, string> = { Toleration: "PoolToleration", TenantOidcUser: "AdoptedOidcUser" };
+
 /** Collects the object types. Each has the name of its twin in TypeScript, less `Args`, which every SDK adds again. */
 export class Types {
   readonly objects: Record<string, ObjectSpec> = {};
@@ -138,8 +142,13 @@ export class Types {
 
   private object(schema: JsonSchema, place: Place): TypeSpec {
     const path = place.path.filter((key) => key !== "*").join(".");
-    const name = this.twins.typeOf(schema, place.name, path).replace(/Args$/, "");
-    if (tokenOf(name) in this.objects) return typeRef(name);
-    return this.declare(name, `The keys of \`${path}\`.`, this.fields(schema, place));
+    const twin = this.twins.typeOf(schema, place.name, path).replace(/Args$/, "");
+    const fields = this.fields(schema, place);
+    for (const name of [twin, secondNames[twin] ?? twin]) {
+      const known = this.objects[tokenOf(name)];
+      if (!known) return this.declare(name, `The keys of \`${path}\`.`, fields);
+      if (isDeepStrictEqual(known.properties, fields.properties)) return typeRef(name);
+    }
+    throw new Error(`${twin} takes other Outputs at ${path} than elsewhere. Give it a name in secondNames.`);
   }
 }

@@ -58,6 +58,14 @@ describe("the schema of the Pulumi package", () => {
       assert.ok(plain && (key === "platform" || description.includes("It takes no Output")), key);
   });
 
+  it("takes no Output in a list of plain items, although the same items take one elsewhere", () => {
+    const itemOf = ({ items }) => schema.types[items.$ref.replace("#/types/", "")].properties;
+    const tolerations = ["PoolPlacement", "ControlPlanePlacement"].map((name) => itemOf(type(name).tolerations).key);
+    const users = [type("TenantAdopted").oidcUsers, type("TenantOidc").users].map((list) => itemOf(list).email);
+    for (const [hashed, late] of [tolerations, users]) assert.deepEqual([hashed.plain, late.plain], [true, undefined]);
+    assert.doesNotMatch(users[0].description, /may be a secret/);
+  });
+
   it("marks the outputs that are credentials as secret", () => {
     assert.ok(resource("TalosSecrets").properties.tokens.secret);
     for (const name of ["TenantCluster", "TenantControlPlane"]) assert.ok(resource(name).properties.kubeconfig.secret);
