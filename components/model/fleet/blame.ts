@@ -1,5 +1,6 @@
 /** Reports a mistake in a class once, at the class, however many tenants it reaches. */
 import { isError, type Problem, type Remark, Report } from "../../base/checks/problems";
+import { withSentence } from "../../base/checks/rules";
 import { unnamed, withoutEchoes } from "../../base/checks/shape";
 import { type Data, dig, isData } from "../../base/values/data";
 import { groupBy } from "../../base/values/groups";
@@ -95,8 +96,7 @@ function joined(group: readonly Problem[]): Problem {
   const count = new Set(met.map(({ tenant }) => tenant)).size;
   const details = met.every(({ message }) => message === problem.message) ? "" : ", whose details these are";
   const reach = count === 1 ? `1 tenant, ${first}` : `${count} tenants, such as ${first}${details}`;
-  // A link stays at the end.
-  return { ...problem, message: problem.message.replace(/(?= See docs\/\S+$)|$/, () => ` It reaches ${reach}.`) };
+  return { ...problem, message: withSentence(problem.rule, problem.message, `It reaches ${reach}.`) };
 }
 
 /**

@@ -20,6 +20,13 @@ export const ruleLinks: ReadonlyMap<string, string> = new Map(
   ),
 );
 
+const linkOf = (rule: string) => (ruleLinks.has(rule) ? ` See ${ruleLinks.get(rule)}` : "");
+
 /** Ends a finding's message with the link to its rule's reason, if the rule has one. */
-export const withLink = (rule: string, message: string): string =>
-  ruleLinks.has(rule) ? `${message} See ${ruleLinks.get(rule)}` : message;
+export const withLink = (rule: string, message: string): string => message + linkOf(rule);
+
+/** Adds a sentence to a finding's message. If `withLink` has given it its rule's link, that stays last. */
+export function withSentence(rule: string, message: string, sentence: string): string {
+  const link = message.endsWith(linkOf(rule)) ? linkOf(rule) : "";
+  return `${message.slice(0, message.length - link.length)} ${sentence}${link}`;
+}
