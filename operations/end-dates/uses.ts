@@ -7,7 +7,7 @@ import type { LiveTenant } from "../../components/live/tenant";
 import type { LiveView } from "../../components/live/view";
 import type { Golden } from "../../components/model/catalog/resolve";
 import { type EndDateSettings, type Product, supportEnd } from "../../components/model/platform/end-dates";
-import type { Tenant } from "../../components/model/tenant/resolve";
+import type { DatedGolden, Lifespans } from "../../components/model/tenant/lifespans";
 import type { Use } from "./model";
 
 const remedies = {
@@ -16,7 +16,12 @@ const remedies = {
   golden: "Move its pools to another golden, and then take it out of the catalog.",
 };
 
-function versionUses(settings: EndDateSettings, tenant: string, kind: Product, versions: (string | undefined)[]) {
+function versionUses(
+  settings: EndDateSettings,
+  tenant: string,
+  kind: Product,
+  versions: readonly (string | undefined)[],
+) {
   const minors = new Set(versions.flatMap((version) => (version ? minorOf(version) : [])));
   const common = { kind, tenant, warnDays: settings.warnDays, remedy: remedies[kind] };
   return [...minors].map((name): Use => ({ ...common, name, ...supportEnd(settings, kind, name) }));
@@ -26,15 +31,13 @@ function versionUses(settings: EndDateSettings, tenant: string, kind: Product, v
 const goldenUse = ({ warnDays }: EndDateSettings, name: string, date: string | undefined, tenant?: string): Use[] =>
   date && !dateRule(date) ? [{ kind: "golden", name, date, tenant, warnDays, remedy: remedies.golden }] : [];
 
-export const catalogUses = (settings: EndDateSettings, goldens: readonly Golden[]): Use[] =>
+export const catalogUses = (settings: EndDateSettings, goldens: readonly DatedGolden[]): Use[] =>
   goldens.flatMap((golden) => goldenUse(settings, addressText(golden), golden.deprecatedAfter));
 
-export function declaredUses(settings: EndDateSettings, { controlPlane: { cluster }, pools }: Tenant): Use[] {
-  const id = tenantId(cluster);
-  const goldens = pools.flatMap(({ machine }) => machine.clone?.golden ?? []);
-  const talos = pools.map(({ machine }) => machine.flavour.version);
+export function declaredUses({ tenant, settings, kubernetes, talos, goldens }: Lifespans): Use[] {
+  const id = tenantId(tenant);
   return [
-    ...versionUses(settings, id, "kubernetes", [cluster.version, ...pools.map(({ version }) => version)]),
+    ...versionUses(settings, id, "kubernetes", kubernetes),
     ...versionUses(settings, id, "talos", talos),
     ...catalogUses(settings, goldens).map((use) => ({ ...use, tenant: id })),
   ];

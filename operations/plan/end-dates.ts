@@ -2,12 +2,13 @@
 import type { LiveCluster } from "../../components/live/cluster";
 import { LiveView } from "../../components/live/view";
 import type { Fleet } from "../../components/model/fleet/load";
+import { type Lifespans, lifespansOf } from "../../components/model/tenant/lifespans";
 import { type EndDate, endDatesOf } from "../end-dates/model";
 import { catalogUses, declaredUses } from "../end-dates/uses";
 import { certificateReads, certificateUses } from "../status/certificate-ends";
 
 export interface PlanEndDates {
-  /** Those that are due, in the whole fleet. Absent if there are none, or no fleet files. */
+  /** Those that are due, in the whole fleet. Absent if there are none. */
   readonly endDates?: readonly EndDate[];
   /** Why the certificates' ends are not among them. */
   readonly certificatesUnread?: string;
@@ -16,14 +17,17 @@ export interface PlanEndDates {
 /** It needs no fleet, so it can run beside the preview. */
 export const readCertificates = (live: LiveCluster): Promise<LiveView> => new LiveView(live).load({}, certificateReads);
 
-export function dueIn(fleet: Fleet, view: LiveView, day: string): PlanEndDates {
-  const settings = fleet.platform.endDates;
-  const uses = fleet.tenants.flatMap(({ tenant }) => [
-    ...declaredUses(settings, tenant),
-    ...certificateUses(view, tenant.controlPlane.cluster),
-  ]);
-  const all = endDatesOf([...uses, ...catalogUses(settings, fleet.catalog?.goldens ?? [])], day);
-  const endDates = all.filter(({ due }) => due);
-  const [unread] = fleet.tenants.length > 0 ? view.unread.values() : [];
+/** @param source The fleet's files, or else what the program has told of its tenants. */
+export function dueIn(source: Fleet | readonly Lifespans[], view: LiveView, day: string): PlanEndDates {
+  const [tenants, ofCatalog] =
+    "tenants" in source
+      ? [
+          source.tenants.map(({ tenant }) => lifespansOf(tenant)),
+          catalogUses(source.platform.endDates, source.catalog?.goldens ?? []),
+        ]
+      : [source, []];
+  const uses = tenants.flatMap((each) => [...declaredUses(each), ...certificateUses(view, each.tenant)]);
+  const endDates = endDatesOf([...uses, ...ofCatalog], day).filter(({ due }) => due);
+  const [unread] = tenants.length > 0 ? view.unread.values() : [];
   return { ...(endDates.length > 0 && { endDates }), ...(unread && { certificatesUnread: unread }) };
 }

@@ -8,12 +8,14 @@ import { isKind } from "../../components/base/kubernetes/live-object";
 import { keys } from "../../components/base/kubernetes/names";
 import { dig } from "../../components/base/values/data";
 import { type Member, membersVariable } from "../../components/model/rollout/member";
+import type { Lifespans } from "../../components/model/tenant/lifespans";
 import { type EngineRequest, type EngineRun, previewStack } from "../pulumi/engine";
 import { resourceName, type Step } from "../pulumi/events";
 import { isComponent, objectOf, ownersOf } from "./owners";
 
 export interface Declared {
   readonly members: readonly Member[];
+  readonly lifespans: readonly Lifespans[];
   /** For each `namespace/name`, the URN patterns of the components that hold its resources. */
   readonly targets: ReadonlyMap<string, readonly string[]>;
   /** The URNs of what changes outside any tenant. */
@@ -72,13 +74,19 @@ export async function previewDeclaring(request: EngineRequest): Promise<EngineRu
     writeFileSync(file, "");
     const run = await previewStack({ ...request, env: { ...request.env, [membersVariable]: file } });
     const lines = readFileSync(file, "utf8").split("\n").slice(0, -1);
-    const members = lines.map((line) => JSON.parse(line) as Member);
+    const told = lines.map((line) => JSON.parse(line) as [Member, Lifespans]);
     const { steps } = run;
     const ownerOf = ownersOf(steps);
     const shared = steps.filter((step) => step.op !== "same" && !ownerOf(step)).map(({ urn }) => urn);
     return {
       ...run,
-      declared: { members, targets: targetsOf(steps, ownerOf), shared, renewals: renewalsOf(steps, ownerOf) },
+      declared: {
+        members: told.map(([member]) => member),
+        lifespans: told.map(([, lifespans]) => lifespans),
+        targets: targetsOf(steps, ownerOf),
+        shared,
+        renewals: renewalsOf(steps, ownerOf),
+      },
     };
   } finally {
     rmSync(folder, { recursive: true, force: true });

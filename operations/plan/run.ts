@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { CannotRun } from "../common/outcome";
 import { type AsOf, today } from "../end-dates/model";
 import { openStack, type StackOptions } from "../pulumi/target";
@@ -48,11 +48,11 @@ async function previewed(options: PlanOptions): Promise<FleetPlan> {
     planFleet(target, options, { toApply: false }).finally(() =>
       setTimeout(() => late.abort(), certificatesMs).unref(),
     ),
-    existsSync(target.fleetPath) ? readCertificates(target.live.until(late.signal)) : undefined,
+    readCertificates(target.live.until(late.signal)),
   ]);
   const fleet = planned.stacks?.layout.fleet;
   options.onMembers?.(fleet ? membersOfFleet(fleet) : (planned.declared?.members ?? []));
-  const plan = { ...planned.plan, ...(fleet && certificates && dueIn(fleet, certificates, day)) };
+  const plan = { ...planned.plan, ...dueIn(fleet ?? planned.declared?.lifespans ?? [], certificates, day) };
   return withProblems(plan, options.record ? await recordUnchanged(planned) : []);
 }
 

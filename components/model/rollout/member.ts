@@ -14,5 +14,5 @@ export interface Member {
   readonly rings?: readonly Ring[];
 }
 
-/** Names a file to which a preview's program adds a line of JSON for each `Member` that it declares. */
+/** Names a file to which a preview's program adds a line of JSON for each tenant: its `Member` and its `Lifespans`. */
 export const membersVariable = "TALOS_FLEET_MEMBERS";

@@ -130,9 +130,10 @@ export function components(lab) {
        new fleet.TenantCluster("late", { name: "late", namespace: coming, platform, nodeGroups, addons }, { provider });`,
     );
     rmSync(stack.fleetDir, { recursive: true });
-    const { status, stdout, output } = await stack.cli("plan", "--stack", stack.name, "--json");
+    const { status, stdout, output } = await stack.cli("plan", "--stack", stack.name, "--json", "--as-of=2099-01-01");
     assert.equal(status, 0, output);
-    const { tenants, problems } = JSON.parse(stdout);
+    const { tenants, problems, endDates } = JSON.parse(stdout);
+    assert.ok(endDates.some(({ kind, tenants }) => kind === "kubernetes" && tenants.includes("not-yet-known/late")));
     assert.deepEqual(
       tenants.map(({ tenant, action }) => [tenant, action]),
       [["not-yet-known/late", "created"]],

@@ -6,6 +6,7 @@ import { fleetComment } from "../../../cli/plan/fleet-report";
 import { LiveView } from "../../../components/live/view";
 import { endDatesSchema, supportEnd } from "../../../components/model/platform/end-dates";
 import { builtInPatches } from "../../../components/model/platform/versions";
+import { lifespansOf } from "../../../components/model/tenant/lifespans";
 import { dayOf, today } from "../../../operations/end-dates/model";
 import { dueIn, readCertificates } from "../../../operations/plan/end-dates";
 import { noPlan } from "../../../operations/plan/stack-plan";
@@ -39,6 +40,14 @@ describe("end dates", () => {
     assert.deepEqual(await on("2026-11-30"), ["Kubernetes v1.35 loses support after 2027-02-28, in 90 days."]);
     assert.deepEqual(await on("2027-02-28"), ["Kubernetes v1.35 loses support after 2027-02-28, today."]);
     assert.deepEqual(await on("2027-03-01"), ["Kubernetes v1.35 lost support after 2027-02-28, 1 day ago."]);
+  });
+
+  it("are the same from what a program tells of its tenants as from the files", async () => {
+    const data = withDates({ kubernetes: { "v1.35": "2026-01-01" } });
+    const told = JSON.stringify(resolved(data).tenants.map(({ tenant }) => lifespansOf(tenant)));
+    const { endDates } = dueIn(JSON.parse(told), await readCertificates(new MemoryCluster()), "2026-01-02");
+    assert.deepEqual(said(endDates), ["Kubernetes v1.35 lost support after 2026-01-01, 1 day ago."]);
+    assert.deepEqual(endDates, (await planned(data, "2026-01-02")).endDates);
   });
 
   it("count a pool's own version, and say where a date is only planned", async () => {
