@@ -1,8 +1,9 @@
 import * as pulumi from "@pulumi/pulumi";
 import { dropIgnored, hazardsUnder } from "../base/checks/hazards";
-import type { Report } from "../base/checks/problems";
+import { type Report, show } from "../base/checks/problems";
 import { checkShape } from "../base/checks/shape";
-import { ports, secretNames, serviceNames } from "../base/kubernetes/names";
+import type { ClusterRef } from "../base/kubernetes/manifest";
+import { ports, secretNames, serviceNames, tenantId } from "../base/kubernetes/names";
 import { seconds } from "../base/values/duration";
 import type { Cluster } from "../model/cluster/cluster";
 import { auditManifests } from "../model/control-plane/audit";
@@ -17,6 +18,7 @@ import { controlPlaneManifests } from "../model/tenant/manifests";
 import { type Checker, platformArgument } from "../runtime/arguments";
 import { Component, Members } from "../runtime/component";
 import { ArgumentResolver } from "../runtime/late/resolver";
+import { notYetKnown } from "../runtime/late/rules";
 import { isCatchUp } from "../runtime/catch-up";
 import type { Site } from "../runtime/connection";
 import { dependingOn } from "../runtime/outputs";
@@ -33,7 +35,7 @@ import { recordFacts } from "./facts";
 import { HazardWatch, located, withHooks } from "./hazards";
 import { stoppingWorkers } from "./hibernation";
 import { registerIssuer } from "./issuer";
-import { type JoinArgs, saveJoinInputs } from "./join-inputs";
+import { checkJoin, type JoinArgs, saveJoinInputs } from "./join-inputs";
 import {
   adminKubeconfig,
   type KubeconfigAddress,
@@ -263,6 +265,17 @@ export const controlPlaneArguments = new ArgumentResolver(check, {
   objects: ({ controlPlane }) => controlPlaneManifests(controlPlane),
 });
 
+/** It only warns: the control plane finds its Secrets by name, so release 0.1.0 deployed it if those existed too. */
+function checkMadeFor(own: ClusterRef, part: ClusterRef, report: Report): void {
+  const isUnknown = [own, part].some(({ namespace }) => namespace === notYetKnown);
+  if (own.name === part.name && (isUnknown || own.namespace === part.namespace)) return;
+  report.warn(
+    "other-cluster",
+    `This was made for ${show(tenantId(part))}, but the control plane is ${show(tenantId(own))}, so workers may be ` +
+      "unable to join. Pass one that has the control plane's name and namespace.",
+  );
+}
+
 function check(
   { secrets, pki, join, kubeconfig: address, ...args }: TenantControlPlaneArgs,
   checker: Checker,
@@ -276,6 +289,7 @@ function check(
     const platform = platformArgument(platformArgs, report);
     const settings = checkShape(controlPlaneArgsSchema, keys, report);
     const kubeconfig = checkShape(kubeconfigArgsSchema, address, report.at("kubeconfig"));
+    checkJoin(join, report);
     if (!(pki instanceof TalosPki)) report.at("pki").error("required", "This field is required. Pass a TalosPki.");
     if (!(secrets instanceof TalosSecrets)) {
       report.at("secrets").error("required", "This field is required. Pass a TalosSecrets.");
@@ -284,6 +298,8 @@ function check(
     const controlPlane =
       settings && resolveControlPlane({ ...settings, tokens: secrets.generations }, platform, report);
     if (!controlPlane) return undefined;
+    checkMadeFor(settings, secrets.madeFor, report.at("secrets"));
+    if (pki instanceof TalosPki) checkMadeFor(settings, pki.madeFor, report.at("pki"));
     dropIgnored(settings.ignoreRules, report);
     const inherited = Boolean(settings.adopted) || secrets.seeded;
     const watch = new HazardWatch(controlPlane.cluster, located(hazardsUnder(report), locate), inherited);

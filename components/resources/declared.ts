@@ -2,6 +2,8 @@
 import type { Cluster } from "../model/cluster/cluster";
 import type { Assignment } from "../model/fleet/part";
 import type { Site } from "../runtime/connection";
+import { notYetKnown } from "../runtime/late/rules";
+import type { Scope } from "../runtime/scope";
 
 export interface DeclaredPool {
   readonly maxReplicas: number;
@@ -25,4 +27,15 @@ const bySite = new WeakMap<Site, Declared>();
 export function declaredOn(site: Site): Declared {
   if (!bySite.has(site)) bySite.set(site, new Declared());
   return bySite.get(site)!;
+}
+
+/** It only warns, since release 0.1.0 let two components apply the same objects. */
+export function warnOfTwin(scope: Scope, { namespace }: Cluster, what: string): void {
+  // Namespaces that a preview does not know may differ.
+  if (namespace === notYetKnown) return;
+  scope.warn(
+    `${what} is declared twice, so two components overwrite each other's objects. Give one of them another name. If ` +
+      "both are deployed, first take that one out of state with `pulumi state delete`, or its deletion takes the " +
+      "objects of both.",
+  );
 }

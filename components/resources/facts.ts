@@ -26,7 +26,7 @@ import { providerOf } from "../runtime/connection";
 import { isLeftover } from "../runtime/intent";
 import { refuseAndPreviewOn } from "../runtime/refuse-change";
 import type { Scope } from "../runtime/scope";
-import { declaredOn } from "./declared";
+import { declaredOn, warnOfTwin } from "./declared";
 import type { HazardWatch } from "./hazards";
 import { followHibernation, wakeTakenOver } from "./hibernation";
 import { awaitedKeysProblem } from "./neighbour-keys";
@@ -101,7 +101,9 @@ export function recordFacts(
   const { cluster, settings } = controlPlane;
   const facts = tenantFacts(controlPlane);
   const namespace = needNamespace(scope, cluster.platform, cluster.namespace, opts);
-  declaredOn(scope.site).tenants.set(tenantId(cluster), cluster);
+  const { tenants } = declaredOn(scope.site);
+  if (tenants.has(tenantId(cluster))) warnOfTwin(scope, cluster, `Tenant ${tenantId(cluster)}`);
+  tenants.set(tenantId(cluster), cluster);
   let isNew = false;
   const admit = scope.hook("admit", async () => {
     isNew = true;

@@ -1,4 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
+import { meantKey } from "../base/checks/nearest";
+import type { Report } from "../base/checks/problems";
 import { tenantId } from "../base/kubernetes/names";
 import { withoutUndefined } from "../base/values/data";
 import { seconds } from "../base/values/duration";
@@ -7,6 +9,7 @@ import { ClusterError } from "../live/errors";
 import { joinSources, readJoinInputs } from "../live/identity";
 import type { Cluster } from "../model/cluster/cluster";
 import { joinInputNames, type JoinInputs } from "../model/identity/join";
+import { isDeferred } from "../runtime/late/values";
 import { settle, unlessSkipped } from "../runtime/outputs";
 import type { Scope } from "../runtime/scope";
 
@@ -33,6 +36,17 @@ export type JoinArgs = {
    */
   readonly kubernetesCa?: pulumi.Input<string>;
 };
+
+/** It only warns, since release 0.1.0 deployed a program with any key here. */
+export function checkJoin(join: JoinArgs | undefined, report: Report): void {
+  if (isDeferred(join)) return;
+  const known: readonly string[] = joinInputNames;
+  for (const key of Object.keys(join ?? {}).filter((key) => !known.includes(key))) {
+    const meant = meantKey(key, known);
+    const remedy = meant ? `Write ${meant}` : `Use one of ${known.join(", ")}`;
+    report.at("join", key).warn("unknown-key", `This is not a known key, so its value is not used. ${remedy}.`);
+  }
+}
 
 /**
  * Saves the run-time inputs once for each `credentialsGeneration`. Later runs read them again only to warn.

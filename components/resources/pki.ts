@@ -42,19 +42,25 @@ export class TalosPki extends Component {
   readonly caCertificate: pulumi.CustomResource;
   /** The Certificate that the signer serves. Depending on it waits until it is ready. */
   readonly signerCertificate: pulumi.CustomResource;
+  readonly #members: Members<ReturnType<TalosPki["declare"]>>;
 
   constructor(name: string, args: TalosPkiInputs, opts: pulumi.ComponentResourceOptions = {}) {
     const { given, options } = pkiArguments.take(name, args, opts);
     super("talos-fleet:index:TalosPki", name, {}, options);
-    const members = new Members(
+    this.#members = new Members(
       this,
       given.map((resolved) => this.declare(name, resolved)),
     );
-    this.caCertificate = members.resource((made) => made.caCertificate);
-    this.signerCertificate = members.resource((made) => made.signerCertificate);
-    this.caSecretName = members.output((made) => made.caSecretName);
-    this.signerSecretName = members.output((made) => made.signerSecretName);
+    this.caCertificate = this.#members.resource((made) => made.caCertificate);
+    this.signerCertificate = this.#members.resource((made) => made.signerCertificate);
+    this.caSecretName = this.#members.output((made) => made.caSecretName);
+    this.signerSecretName = this.#members.output((made) => made.signerSecretName);
     this.registerOutputs({ caSecretName: this.caSecretName, signerSecretName: this.signerSecretName });
+  }
+
+  /** @internal */
+  get madeFor(): ClusterRef {
+    return this.#members.declared.madeFor;
   }
 
   /** @internal */
@@ -74,6 +80,7 @@ export class TalosPki extends Component {
     return {
       caCertificate,
       signerCertificate,
+      madeFor: { name: resolved.name, namespace: resolved.namespace },
       caSecretName: dependingOn(caCertificate, secretNames(resolved).talosCa),
       signerSecretName: dependingOn(signerCertificate, secretNames(resolved).signer),
     };

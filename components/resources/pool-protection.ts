@@ -12,7 +12,7 @@ import type { Site } from "../runtime/connection";
 import { resourceHook } from "../runtime/hook";
 import { refuseAndPreviewOn } from "../runtime/refuse-change";
 import { type Scope, stackIdentity } from "../runtime/scope";
-import { declaredOn } from "./declared";
+import { declaredOn, warnOfTwin } from "./declared";
 
 type Deployment = Found<"MachineDeployment">;
 
@@ -90,8 +90,10 @@ export function poolDeleteHooks(site: Site) {
  */
 export function declarePool(scope: Scope, { cluster, name, settings }: Pool, home: Site | undefined) {
   const declared = { maxReplicas: settings.maxReplicas, isNew: false };
-  const address = { namespace: cluster.namespace, name: deploymentName(cluster, name) };
-  declaredOn(home ?? scope.site).pools.set(addressText(address), declared);
+  const address = addressText({ namespace: cluster.namespace, name: deploymentName(cluster, name) });
+  const { pools } = declaredOn(home ?? scope.site);
+  if (pools.has(address)) warnOfTwin(scope, cluster, `The pool with the MachineDeployment ${address}`);
+  pools.set(address, declared);
   return {
     onCreate: () => void (declared.isNew = true),
     beforeDelete: home && [poolDeleteHooks(home)[cluster.platform.protectPools ? "protected" : "plain"]],

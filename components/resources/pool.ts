@@ -31,7 +31,7 @@ import type { ControlPlaneLink, TenantControlPlane } from "./control-plane";
 import { linkForeignCluster, type TokenArgs } from "./foreign-cluster";
 import { HazardWatch, located, type LocatedHazard, withHooks } from "./hazards";
 import { inheritedTemplates } from "./inherited-templates";
-import type { JoinArgs } from "./join-inputs";
+import { checkJoin, type JoinArgs } from "./join-inputs";
 import { saveLogins } from "./logins";
 import { deploymentHooks, goldenHook, takeUpHook, warnOfUnreadyGolden } from "./pool-hooks";
 import { declarePool } from "./pool-protection";
@@ -238,6 +238,7 @@ function check(all: WorkerPoolArgs, checker: Checker): Resolved {
     const foreign = described && checkShape(clusterSchema, described, report.at("cluster"));
     const cluster = own?.cluster ?? (foreign && resolveCluster(foreign, platform, report.at("cluster")));
     const settings = checkShape(namedPoolSchema, keys, report);
+    checkJoin(join, report);
     if (!cluster || !settings) return undefined;
 
     checkAlias(cluster.talos, catalog.catalog, report.at(own ? "controlPlane" : "cluster"));

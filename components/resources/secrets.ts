@@ -115,6 +115,11 @@ export class TalosSecrets extends Component {
     return this.#members.declared.generations;
   }
 
+  /** @internal */
+  get madeFor(): ClusterRef {
+    return this.#members.declared.madeFor;
+  }
+
   /** @internal Whether they may be those of a cluster that already runs. */
   get seeded(): boolean {
     return this.#members.declared.seeded;
@@ -191,6 +196,7 @@ export class TalosSecrets extends Component {
       tokens,
       bootstrapTokens: pulumi.all(bootstrapTokens),
       generations: resolved.tokens,
+      madeFor: { name: resolved.name, namespace: resolved.namespace },
       seeded: Boolean(resolved.seed ?? resolved.adopted),
     };
   }

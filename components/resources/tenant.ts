@@ -17,7 +17,7 @@ import { inheritTenant } from "./classes";
 import { controlPlaneArguments, TenantControlPlane } from "./control-plane";
 import { recordFacts } from "./facts";
 import { HazardWatch, located, type LocatedHazard } from "./hazards";
-import type { JoinArgs } from "./join-inputs";
+import { checkJoin, type JoinArgs } from "./join-inputs";
 import { tellMember } from "./member";
 import { type KubeconfigAddress, type KubeconfigArgs, kubeconfigArgsSchema } from "./kubeconfig";
 import { pkiArguments, TalosPki } from "./pki";
@@ -200,6 +200,7 @@ function check(
     const catalog = catalogArgument(catalogArgs, platform, report);
     const settings = checkShape(tenantSchema, keys, report, unnamed);
     checkSeed(seed, report);
+    checkJoin(join, report);
     const kubeconfig = checkShape(kubeconfigArgsSchema, address, report.at("kubeconfig"));
     return settings && { tenant: resolveTenant(settings, platform, catalog.catalog, report), catalog, kubeconfig };
   };
