@@ -4,7 +4,7 @@ import type { Maintenance } from "../../components/model/maintenance/resolve";
 import { groupBy } from "../../operations/common/lists";
 import { counted } from "../../operations/common/outcome";
 import type { TenantImpact, Verdict } from "../../operations/impact/model";
-import { apiServerText, durationText, windowText, workersText } from "../../operations/impact/words";
+import { apiServerText, durationText, tenantWorkersText, windowText } from "../../operations/impact/words";
 import type { PlanMember } from "../../operations/plan/roster";
 import type { FleetPlan } from "../../operations/plan/merge";
 import type { TenantChange } from "../../operations/plan/model";
@@ -53,7 +53,7 @@ function reportOf({ stack, totals }: FleetPlan, part: Partial<FleetPlan>): Secti
 const statement = (impact: TenantImpact): Content => [
   html`<h3>Impact</h3>`,
   facts({
-    Workers: workersText(impact.workers),
+    Workers: tenantWorkersText(impact),
     "Control plane": apiServerText(impact),
     When: windowText(impact.window),
     "How long": durationText(impact),

@@ -3,7 +3,7 @@ import { groupBy, some } from "../../operations/common/lists";
 import { counted } from "../../operations/common/outcome";
 import type { Impact, TenantImpact, Verdict } from "../../operations/impact/model";
 import { refOf } from "../../operations/impact/subject";
-import { apiServerText, durationText, windowText, workersText } from "../../operations/impact/words";
+import { apiServerText, durationText, tenantWorkersText, windowText, workersText } from "../../operations/impact/words";
 import { item, type Line, type Quote } from "./sections";
 
 /** Each question, with its words for each verdict. */
@@ -22,7 +22,7 @@ export const has = (tenant: TenantImpact, wanted: Verdict) =>
 const verdictsText = (tenant: TenantImpact) =>
   asked.map((question) => questions[question][tenant[question].verdict]).join(", ");
 
-const effectText = (tenant: TenantImpact) => `${workersText(tenant.workers)}, ${apiServerText(tenant)}`;
+const effectText = (tenant: TenantImpact) => `${tenantWorkersText(tenant)}, ${apiServerText(tenant)}`;
 
 function timingText(tenant: TenantImpact, quote: Quote): string {
   const { ring, paused, window } = tenant;

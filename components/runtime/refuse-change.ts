@@ -1,9 +1,10 @@
 /** How a hook refuses a step. */
 import * as pulumi from "@pulumi/pulumi";
 import { failProgram, Refusal } from "./arguments";
+import { refusedRun } from "./refused-run";
 
 /** One error for all, which the SDK reports once. */
-export const refused = new Refusal("A change was refused, so this run deletes nothing.");
+export const refused = new Refusal(refusedRun);
 
 /**
  * Failing the hook stops whatever depends on its resource. The engine would still delete what the same edit removed,

@@ -89,7 +89,7 @@ const isDevice = (name: string) => name.includes("/");
 /** An answer for each demand, if all are made at once. The pods that are hardest to place go first. */
 export function hostAnswers(demands: readonly Demand[], hosts: Reading<readonly HostRoom[]> | undefined): Answer[] {
   if (!hosts || "unread" in hosts) {
-    const unknown = answer([], [`The hosts could not be read. ${hosts?.unread ?? ""}`.trim()]);
+    const unknown = answer([], [`The free room on the hosts is unknown. ${hosts?.unread ?? ""}`.trim()]);
     return demands.map(({ pods }) => (pods.length > 0 ? unknown : fine));
   }
   const devices = ({ requests }: Pods) => Object.keys(requests).filter(isDevice).length;

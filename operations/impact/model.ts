@@ -24,7 +24,7 @@ export interface ReadyWorkers {
 
 export interface PoolImpact extends ReadyWorkers {
   readonly pool: string;
-  /** How many of its workers are drained: replaced, or removed for good. */
+  /** How many of its workers are drained: replaced, or removed for good. None is if the whole tenant is deleted. */
   readonly drained?: number;
   /** The median time that its workers took to join. */
   readonly joinSeconds?: number;

@@ -36,9 +36,9 @@ function ofWorkers({ pools }: Subject, { courses, workers: { ready, fewest } }: 
   if (done.length === 0) return [];
   const what = `We will ${new Intl.ListFormat("en").format(done)}.`;
   if (replaced + removed === 0 || !ready) return [what];
-  if (fewest! > 0)
-    return [what, `Pods will move to other nodes, and at least ${fewest} of the ${ready} will stay ready.`];
-  return [what, "Your workloads will stop while no node is ready."];
+  if (!fewest) return [what, "Your workloads will stop while no node is ready."];
+  const staying = fewest < ready ? `at least ${fewest} of the ${ready}` : "as many nodes as now";
+  return [what, `Pods will move to other nodes, and ${staying} will stay ready.`];
 }
 
 const ofApiServer = {

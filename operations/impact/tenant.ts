@@ -113,7 +113,10 @@ async function examine(subject: Subject, reads: Reads): Promise<Findings> {
   ]);
   const known = "value" in blocks ? blocks.value : [];
   const held = new Set(known.flatMap((block) => heldBy(block, courses)));
-  const pools = courses.map((course) => poolImpact(course, held.has(course), medianJoin(machines)));
+  const pools = courses.map((course) => ({
+    ...poolImpact(course, held.has(course), medianJoin(machines)),
+    ...(subject.action === "deleted" && { drained: 0 }),
+  }));
   const times = pools.map(({ seconds }) => seconds);
   const ready = readyIn(machines);
   const lost = subject.action === "deleted" ? ready : total(courses.map((course) => course.ready - course.fewest));

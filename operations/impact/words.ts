@@ -9,8 +9,12 @@ export function spanText(seconds: number): string {
   return minutes > 120 ? counted(Math.ceil(minutes / 60), "hour") : counted(minutes, "minute");
 }
 
-export function durationText({ seconds }: Pick<TenantImpact, "seconds">): string {
-  if (seconds === undefined) return "duration unknown";
+/** A tenant that is new or wakes has no worker, and that is no fault. */
+const isStarting = ({ apiServer, workers }: TenantImpact) => apiServer === "starts" && workers.ready === 0;
+
+export function durationText(tenant: TenantImpact): string {
+  const { seconds } = tenant;
+  if (seconds === undefined) return isStarting(tenant) ? "no estimate before a worker has joined" : "duration unknown";
   return seconds === 0 ? "no worker has to join" : `about ${spanText(seconds)}`;
 }
 
@@ -19,6 +23,9 @@ export function workersText({ ready, fewest }: ReadyWorkers): string {
   if (ready === 0) return "no worker is ready now";
   return `${fewest < ready ? "as few as " : ""}${fewest} of ${counted(ready, "worker")} ready`;
 }
+
+export const tenantWorkersText = (tenant: TenantImpact): string =>
+  isStarting(tenant) ? "not running yet" : workersText(tenant.workers);
 
 export const apiServerText = ({ apiServer }: Pick<TenantImpact, "apiServer">): string => `API server ${apiServer}`;
 

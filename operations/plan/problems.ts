@@ -1,6 +1,7 @@
-import type { Problem } from "../../components/base/checks/problems";
+import { isError, type Problem } from "../../components/base/checks/problems";
 import { canonicalJson } from "../../components/base/values/canonical";
 import { sortedEntries } from "../../components/base/values/data";
+import { refusedRun } from "../../components/runtime/refused-run";
 import { type EngineFinding, resourceName } from "../pulumi/events";
 import type { PlanFinding } from "./model";
 
@@ -36,5 +37,10 @@ export function runProblems(findings: readonly EngineFinding[], source: "preview
     return { severity, source: policy ? "policy" : source, rule: policy, subject, message };
   });
   const unique = Object.fromEntries(problems.map((problem) => [canonicalJson(problem), problem]));
-  return sortedEntries(unique).map(([, problem]) => problem);
+  const all = sortedEntries(unique).map(([, problem]) => problem);
+  const reasons = all.filter(({ message }) => message !== refusedRun);
+  // A refusal is one error. After an update, it also matters that nothing was deleted.
+  return source === "preview" && reasons.some(isError)
+    ? reasons
+    : [...reasons, ...all.filter(({ message }) => message === refusedRun)];
 }

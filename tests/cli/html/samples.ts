@@ -127,7 +127,7 @@ export function samplePlan(count) {
     ...{
       outage: fine,
       quota: fine,
-      capacity: answer([], ["The hosts could not be read."]),
+      capacity: answer([], ["The free room on the hosts is unknown."]),
       budgets: i % 40 === 1 ? blocked : fine,
     },
     window: { state: "any" },

@@ -14,7 +14,7 @@ describe("the impact statement in a report", () => {
       "      When: ring early, any time, about 4 minutes",
       "      Pool md0: 4 workers drained, as few as 3 of 4 workers ready",
       "      ResourceQuota quota has 2 of 2 left of pods, and the peak needs 4.",
-      "      The hosts could not be read. nodes is forbidden.",
+      "      The free room on the hosts is unknown. nodes is forbidden.",
       "      Notice: We will carry out maintenance on your Kubernetes cluster acme. We will replace 4 worker nodes. Pods " +
         "will move to other nodes, and at least 3 of the 4 will stay ready. It should take about 4 minutes.",
     ]);
@@ -31,6 +31,21 @@ describe("the impact statement in a report", () => {
       /\nImpact\n {2}tenant-a\/a, tenant-b\/b: 4 of 4 workers ready, API server unchanged; no outage.*\n +Notice: .* cluster NAME\. No node will be drained.*\n\n/,
     );
     assert.doesNotMatch(report, /disturbed/);
+  });
+
+  it("words a tenant that starts, one that goes and a roll that costs no worker as what they are", async () => {
+    const [a, b] = [baseTenant("a"), { ...baseTenant("b"), deletionProtection: false }];
+    const between = async (before, after) =>
+      terminalReport(await planWithImpact(() => baseFleet(after), { fleet: baseFleet(before) }));
+    assert.match(
+      await between([a], [a, b]),
+      /tenant-b\/b: not running yet, API server starts; .*, no estimate before a worker has joined\n/,
+    );
+    const deleted = await between([a, b], [a]);
+    assert.match(deleted, /The tenant is deleted\./);
+    assert.doesNotMatch(deleted, /drained/);
+    const gentle = await planWithImpact(roll, { given: { "pool.maxUnavailable": "0" } });
+    assert.match(terminalReport(gentle), /other nodes, and as many nodes as now will stay ready\./);
   });
 
   it("has the notice of every tenant in each format, and counts a changed addon as a disturbance", async () => {

@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { parsers } from "prettier/plugins/markdown";
 import { leastBytes, markdownReport } from "../../../cli/plan/markdown";
 import { terminalReport } from "../../../cli/plan/terminal";
+import { refusedRun } from "../../../components/runtime/refused-run";
 import { withProblems } from "../../../operations/plan/limits";
 import { runProblems } from "../../../operations/plan/problems";
 import { findingOf } from "../../../operations/pulumi/events";
@@ -38,6 +39,18 @@ describe("the terminal report", () => {
     const report = terminalReport({ ...withProblems(planOfEdit({}), [problem("No.")]), id: undefined });
     assert.match(report, /Refused, with 1 error\.\nThe preview did not succeed/);
     assert.doesNotMatch(report, /no workers/);
+  });
+
+  it("counts a refusal once, and gives its reason first", () => {
+    const reason = "Tenant a/b cannot be changed this way.";
+    const told = (source, ...messages) =>
+      runProblems(
+        messages.map((message) => ({ severity: "error", message })),
+        source,
+      ).map(({ message }) => message);
+    assert.deepEqual(told("preview", refusedRun, reason), [reason]);
+    assert.deepEqual(told("preview", refusedRun), [refusedRun]);
+    assert.deepEqual(told("update", refusedRun, reason), [reason, refusedRun]);
   });
 
   it("says that new bounds shrink a pool", () => {

@@ -259,7 +259,7 @@ describe("whether a change fits", () => {
 
     it("are unknown where the cluster lists none", async () =>
       assert.deepEqual((await on(() => undefined)).reasons, [
-        "The hosts could not be read. The management cluster lists no Node.",
+        "The free room on the hosts is unknown. The management cluster lists no Node.",
       ]));
 
     it("are chosen by affinity and tolerations as the scheduler does", () => {
