@@ -30,7 +30,9 @@ function withLabelsOf(demands: readonly Demand[], hosts: readonly HostRoom[]): H
   }));
 }
 
-export function readImpact(subjects: readonly Subject[], reads: Reads): Promise<Impact> {
+/** @param ignoreWindows Whether the change is to be applied without waiting for any tenant's window. */
+export function readImpact(given: readonly Subject[], reads: Reads, ignoreWindows = false): Promise<Impact> {
+  const subjects = ignoreWindows ? given.map((subject): Subject => ({ ...subject, window: { state: "any" } })) : given;
   return reads.within(async () => {
     // A silent tenant leaves no time for reads that would start after it.
     if (subjects.some((it) => it.pools.some(({ shrinks }) => !shrinks) || workloadDemand(it).pods[0]))

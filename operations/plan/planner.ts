@@ -34,6 +34,8 @@ export interface PlanSettings extends Reporting {
   readonly impact?: boolean;
   /** The most seconds that the statement's reads may take after the last preview. @default 10 */
   readonly impactSeconds?: number;
+  /** Disturbs tenants outside their maintenance windows, so the statement names none. */
+  readonly ignoreWindows?: boolean;
   /** Leaves everything else as it is. */
   readonly selection?: Selection;
   /** In place of the patterns that the selection gives, in the stacks that it gives. */
@@ -155,7 +157,8 @@ export async function planFleet(
     // One statement for all stacks, so that they wait for silent tenants together.
     const subjects = (planned.stacks?.runs ?? [planned]).flatMap((run) => run.subjects ?? []);
     if (!reads || subjects.length === 0) return planned;
-    return { ...planned, plan: { ...planned.plan, impact: await readImpact(subjects, reads) } };
+    const statement = await readImpact(subjects, reads, settings.ignoreWindows);
+    return { ...planned, plan: { ...planned.plan, impact: statement } };
   } finally {
     reads?.end();
   }

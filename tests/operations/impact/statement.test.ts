@@ -157,6 +157,14 @@ describe("the impact statement", () => {
       );
     });
 
+    it("promises no window to a tenant whose window is ignored", async () => {
+      const given = { "tenant.maintenance": { windows: [{ days: ["tue"], start: "22:00", end: "04:00" }] } };
+      assert.match((await impactOf(roll, { given })).notice, /cluster acme in the window/);
+      const { window, notice } = await impactOf(roll, { given, ignoreWindows: true });
+      assert.deepEqual(window, { state: "any" });
+      assert.match(notice, /cluster acme\. We will replace/);
+    });
+
     it("promises a paused tenant no time", async () =>
       assert.match(
         (await impactOf(roll, { given: { "tenant.paused": true } })).notice,

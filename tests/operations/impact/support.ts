@@ -80,7 +80,8 @@ export async function planWithImpact(values, options = {}) {
   const members = after.fleet.tenants.map(({ tenant }) => memberOf(tenant));
   const reads = new Reads({ live, kubeconfig }, seconds);
   if (guards) reads.guards = async () => guards;
-  const impact = await readImpact(subjectsOf(steps, plan, { members, fleet: after.fleet, now }), reads);
+  const subjects = subjectsOf(steps, plan, { members, fleet: after.fleet, now });
+  const impact = await readImpact(subjects, reads, options.ignoreWindows);
   reads.end();
   return { ...plan, impact };
 }
