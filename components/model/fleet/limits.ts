@@ -1,5 +1,6 @@
 import { longestText } from "../../base/checks/fields";
 import { mostFindings } from "../../base/checks/problems";
+import { mostCustomAddons } from "../addons/custom";
 
 /** Far above real use. They turn a runaway input into a quick refusal. */
 export const limits = {
@@ -15,6 +16,8 @@ export const limits = {
   keys: 200_000,
   tenants: 10_000,
   pools: 50_000,
+  /** Those that are on, in one tenant. */
+  customAddons: mostCustomAddons,
   /** In one field, other than a Helm value. */
   text: longestText,
   /** More are not listed. */
