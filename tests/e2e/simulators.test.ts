@@ -241,8 +241,10 @@ describe("the simulators on the cozystack profile", function () {
       [NAMESPACE, "storage"],
       ["shared", "vlan-7"],
     ]) {
-      const path = `/apis/k8s.cni.cncf.io/v1/namespaces/${namespace}/${names.plural}`;
-      await eventually(() => lab.live.request("POST", path, object("k8s.cni.cncf.io/v1", names.kind, name)));
+      // A new kind is served a moment after its definition is stored.
+      await eventually(() =>
+        lab.live.create(object("k8s.cni.cncf.io/v1", names.kind, name, { metadata: { namespace } })),
+      );
       assert.ok(await lab.get(names.kind, namespace, name));
     }
     await lab.settled(NAMESPACE, "batch", 1);
