@@ -1,8 +1,8 @@
 /** The impact statement as lines of a report. Text from files or clusters passes through `quote` and nothing else. */
+import { refOf } from "../../components/base/kubernetes/names";
 import { groupBy, some } from "../../operations/common/lists";
 import { counted } from "../../operations/common/outcome";
 import type { Impact, TenantImpact, Verdict } from "../../operations/impact/model";
-import { refOf } from "../../operations/impact/subject";
 import { apiServerText, durationText, tenantWorkersText, windowText, workersText } from "../../operations/impact/words";
 import { item, type Line, type Quote } from "./sections";
 

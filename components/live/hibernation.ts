@@ -50,6 +50,10 @@ function started(deployment: Deployment, declared?: Bounds): Sizing | undefined 
   return { replicas: Math.min(wanted, bounds.maxReplicas), bounds, awakeSize: null };
 }
 
+/** Whether it has ever served. */
+export const hasStarted = (plane: Found<"KamajiControlPlane"> | undefined): boolean =>
+  (plane?.status?.initialized ?? plane?.status?.initialization?.controlPlaneInitialized) === true;
+
 export const isServing = (plane: Found<"KamajiControlPlane">): boolean =>
   plane.status?.ready ?? conditionOf(plane, "KamajiControlPlaneIsReady")?.status === "True";
 

@@ -10,6 +10,7 @@ import { groupOf, type Kind, type TypeMeta } from "../base/kubernetes/kind";
 import { type KindName, knownKinds, type Named } from "../base/kubernetes/kinds";
 import type { Address, ListOptions, LiveObject } from "../base/kubernetes/live-object";
 import type { ClusterRef } from "../base/kubernetes/manifest";
+import { keys } from "../base/kubernetes/names";
 import type { LiveCluster } from "./cluster";
 import { ClusterError } from "./errors";
 import { LoadedObjects } from "./loaded";
@@ -18,6 +19,9 @@ import { LivePool, LiveTenant } from "./tenant";
 
 /** Kinds to list, each with the options of its list. */
 export type Reads = Partial<Record<KindName, Omit<ListOptions, "namespace">>>;
+
+/** Lists only the objects that talos-fleet has made for a tenant. */
+export const ours = { labelSelector: keys.tenant };
 
 /** The same options for each of these kinds, such as one from every substrate. */
 export const eachOf = (ofKinds: readonly { readonly kind: KindName }[], options: Reads[KindName] = {}): Reads =>

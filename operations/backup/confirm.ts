@@ -4,6 +4,7 @@ import { tenantId } from "../../components/base/kubernetes/names";
 import type { LiveCluster } from "../../components/live/cluster";
 import type { Storage } from "../../components/live/datastore";
 import { readControlPlane } from "../../components/live/endpoint";
+import { hasStarted } from "../../components/live/hibernation";
 import { isHibernated } from "../../components/model/cluster/hibernation";
 import { CannotRun } from "../common/outcome";
 import { readJournal } from "./journal";
@@ -26,8 +27,7 @@ export async function confirmReading(live: LiveCluster, tenant: ClusterRef, { da
   if (keys > 0) return;
   const id = tenantId(tenant);
   const plane = await readControlPlane(live, tenant);
-  const hasRun = plane?.status?.initialized ?? plane?.status?.initialization?.controlPlaneInitialized;
-  if (isHibernated(plane) && !hasRun)
+  if (isHibernated(plane) && !hasStarted(plane))
     throw new NeverRan(`${id} has been hibernated since it was created, so it has no data to back up.`);
   throw new CannotRun(
     `DataStore ${dataStore} holds no data of ${id}, so no archive is written. See: talos-fleet status ${id}`,

@@ -1,10 +1,9 @@
 /** Finds what an update without checkpoints has created and state does not hold. */
 import { knownKinds } from "../../components/base/kubernetes/kinds";
 import type { LiveObject } from "../../components/base/kubernetes/live-object";
-import { dig } from "../../components/base/values/data";
 import type { LiveCluster } from "../../components/live/cluster";
-import { atVersion, conditionOf, stackOf, titleOf } from "../../components/live/objects";
-import { kamajiApis } from "../../components/model/platform/cluster-api";
+import { hasStarted } from "../../components/live/hibernation";
+import { atVersion, conditionOf, type Found, stackOf, titleOf } from "../../components/live/objects";
 import { resourceName } from "../pulumi/events";
 import { inParallel } from "../shards/parallel";
 import { type Intended, type Intent, tenantOf } from "./intent";
@@ -30,10 +29,7 @@ export async function findLeftovers(
 
 function isUnready(object: LiveObject): boolean {
   if (object.kind === "Certificate") return conditionOf(object, "Ready")?.status !== "True";
-  const api = Object.values(kamajiApis).find(
-    ({ kind }) => kind.kind === object.kind && kind.apiVersion === object.apiVersion,
-  );
-  return api !== undefined && dig(object, ...api.initialized.split(".").slice(1)) !== true;
+  return object.kind === "KamajiControlPlane" && !hasStarted(object as Found<"KamajiControlPlane">);
 }
 
 /** Those that an update would wait for. */

@@ -10,7 +10,7 @@ import { addressText, lastWanted, stackOf } from "../../components/live/objects"
 import { type Fleet, loadFleet } from "../../components/model/fleet/load";
 import { stackName } from "../../components/model/shards/assignment";
 import { exportState } from "../pulumi/state";
-import { openStack, type StackTarget } from "../pulumi/target";
+import { openStack, shortName, type StackTarget } from "../pulumi/target";
 import type { LiveGolden } from "./goldens";
 import { siblingStacks } from "./siblings";
 import { holds, type Standing, standingIn } from "./state";
@@ -25,7 +25,7 @@ const remainsOf = ({ volume, grant }: LiveGolden) => (volume ?? grant[0])!;
 
 function askItsStack(golden: LiveGolden): string {
   const owner = stackOf(remainsOf(golden)) ?? "";
-  return `It may still be in the catalog of ${owner}. Run prune with --stack ${owner.split("/").at(-1)} in that project.`;
+  return `It may still be in the catalog of ${owner}. Run prune with --stack ${shortName(owner)} in that project.`;
 }
 
 export const withoutStack: Claims = {
@@ -57,7 +57,7 @@ const because = (cause: string | undefined) => (cause ? ` (${cause})` : "");
 
 /** Reads nothing until it is first asked. */
 export function withStack(target: StackTarget, readState = exportState): Claims {
-  const isOwn = (object: LiveObject) => stackOf(object) === `${target.project}/${target.stack.split("/").at(-1)}`;
+  const isOwn = (object: LiveObject) => stackOf(object) === `${target.project}/${shortName(target.stack)}`;
   const stateOf = remembered((stack) =>
     readState(target, stack).then(
       (state) => ({ state, cause: undefined }),

@@ -1,4 +1,5 @@
 /** Whether the peaks of some tenants fit the management cluster at the same time. It reads nothing. */
+import { refOf } from "../../components/base/kubernetes/names";
 import { groupBy } from "../common/lists";
 import { hostAnswers } from "./hosts";
 import { answer, type Answer, type Demand, type Impact, type Room, together } from "./model";
@@ -16,15 +17,13 @@ export interface Fit {
   readonly capacity: Answer;
 }
 
-export const namespaceOf = (tenant: string): string => tenant.split("/")[0]!;
-
 /** An answer for each tenant, if all of them peak at once. */
 export function fitOfEach(claimants: readonly Claimant[], room: Room): Fit[] {
   const demands = claimants.map(({ demand }) => demand);
-  const neighbours = groupBy(claimants, ({ tenant }) => namespaceOf(tenant));
+  const neighbours = groupBy(claimants, ({ tenant }) => refOf(tenant).namespace);
   const [hosts, storage] = [hostAnswers(demands, room.hosts), storageAnswers(demands, room.storage)];
   return claimants.map(({ tenant, demand }, i) => {
-    const namespace = namespaceOf(tenant);
+    const { namespace } = refOf(tenant);
     const all = neighbours.get(namespace)!.map((neighbour) => neighbour.demand);
     return {
       quota: quotaAnswer(namespace, demand, all, room.quotas[namespace]),

@@ -1,9 +1,10 @@
 /** What an operator can tell a tenant's customer. It promises nothing that could not be read. */
+import { refOf } from "../../components/base/kubernetes/names";
 import { some } from "../common/lists";
 import { counted } from "../common/outcome";
 import { total } from "./amounts";
 import type { TenantImpact } from "./model";
-import { refOf, type Subject } from "./subject";
+import type { Subject } from "./subject";
 import { spanText, timeText } from "./words";
 import type { Course } from "./workers";
 

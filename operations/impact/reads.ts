@@ -1,4 +1,5 @@
 /** The reads of one statement. Each is made once, and all of them end together. */
+import { refOf } from "../../components/base/kubernetes/names";
 import { ClusterError } from "../../components/live/errors";
 import type { Found } from "../../components/live/objects";
 import { LiveView } from "../../components/live/view";
@@ -9,7 +10,6 @@ import { hostRoom } from "./hosts";
 import type { HostRoom, QuotaRoom, Reading, StorageRoom } from "./model";
 import { quotaRoom } from "./quota";
 import { defaultClassOf, storageRoom } from "./storage";
-import { refOf } from "./subject";
 
 export const defaultImpactSeconds = 10;
 

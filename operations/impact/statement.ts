@@ -1,11 +1,12 @@
 /** Makes the impact statement of a plan, and joins those of its parts. */
+import { refOf } from "../../components/base/kubernetes/names";
 import { byName, groupBy } from "../common/lists";
 import { workloadDemand } from "./control-plane";
 import { joined } from "./demand";
 import { fitOfEach } from "./fit";
 import type { Demand, HostRoom, Impact, Reading, Room } from "./model";
 import { attempt, type Reads } from "./reads";
-import { refOf, type Subject } from "./subject";
+import type { Subject } from "./subject";
 import { type Draft, draftOf } from "./tenant";
 
 function judged(drafts: readonly Draft[], room: Room): Impact {

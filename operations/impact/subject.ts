@@ -44,8 +44,3 @@ export interface Subject extends Pick<TenantImpact, "tenant" | "ring" | "paused"
   /** The platform's, for a cluster on which KubeVirt states none. */
   readonly cpuRatio?: number;
 }
-
-export function refOf(tenant: string): { namespace: string; name: string } {
-  const [namespace = "", name = ""] = tenant.split("/");
-  return { namespace, name };
-}

@@ -1,4 +1,5 @@
 /** One tenant's statement, but for the two answers that depend on the other tenants. */
+import { refOf } from "../../components/base/kubernetes/names";
 import { idOf } from "../../components/live/objects";
 import { counted } from "../common/outcome";
 import { total } from "./amounts";
@@ -10,7 +11,7 @@ import { answer, type Answer, type PoolImpact, type Reading, type ReadyWorkers, 
 import { noticeOf } from "./notice";
 import { poolDemand } from "./pool-demand";
 import { attempt, type Reads } from "./reads";
-import { refOf, type Subject } from "./subject";
+import type { Subject } from "./subject";
 import { spanText } from "./words";
 import { type Course, courseOf, medianJoin, readyIn } from "./workers";
 

@@ -1,15 +1,15 @@
 /** What a tenant was before its wave, which tells what the wave has broken and what to go back to. */
 import * as z from "zod";
 import type { Manifest } from "../../components/base/kubernetes/manifest";
-import { keys } from "../../components/base/kubernetes/names";
+import { keys, refOf } from "../../components/base/kubernetes/names";
 import type { LiveCluster } from "../../components/live/cluster";
 import { conditionOf, type Found, templatesOf, titleOf } from "../../components/live/objects";
-import { LiveView } from "../../components/live/view";
+import { LiveView, ours } from "../../components/live/view";
 import { some } from "../common/lists";
 import type { TenantChange } from "../plan/model";
 import { annotatedData } from "../plan/rollout";
 import { unreadyAddons } from "./addons";
-import { beforeKey, refOf } from "./marks";
+import { beforeKey } from "./marks";
 import { loadOf } from "./waves";
 
 const templatesSchema = z.object({
@@ -85,8 +85,6 @@ function keptOf({ settings, secrets, objects, pools }: TenantChange): string[] {
     }),
   ];
 }
-
-export const ours = { labelSelector: keys.tenant };
 
 /** Views of the tenants' namespaces, with what a look at a wave's pools and addons needs. */
 export function viewsOf(live: LiveCluster): (tenant: string) => Promise<LiveView> {

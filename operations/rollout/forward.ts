@@ -1,4 +1,5 @@
 /** What it costs to put reverted pools forward again. State has their new templates, so no plan has a step for that. */
+import { refOf } from "../../components/base/kubernetes/names";
 import type { LivePool } from "../../components/live/tenant";
 import type { Impact } from "../impact/model";
 import { Reads } from "../impact/reads";
@@ -7,7 +8,6 @@ import type { PoolSubject, Subject } from "../impact/subject";
 import type { Management } from "../kubeconfig/reach";
 import { limitsOf } from "../plan/pools";
 import { beforeOf, type Templates, viewsOf } from "./before";
-import { refOf } from "./marks";
 
 function poolSubject({ name, deployment, templates }: LivePool, tried: Templates | undefined): PoolSubject {
   return {

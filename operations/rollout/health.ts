@@ -1,7 +1,8 @@
 /** One look at the tenants of a wave, judged as `status` judges them. */
+import { refOf } from "../../components/base/kubernetes/names";
 import type { LiveCluster } from "../../components/live/cluster";
 import type { LivePool } from "../../components/live/tenant";
-import { LiveView } from "../../components/live/view";
+import { LiveView, ours } from "../../components/live/view";
 import { groupBy } from "../common/lists";
 import { templateChanges } from "../plan/rollout";
 import { Clock, type StatusFinding } from "../status/diagnosis";
@@ -10,8 +11,7 @@ import { diagnoseMachines } from "../status/machines";
 import { poolFacts } from "../status/pools";
 import { describeFleet } from "../status/report";
 import { type Unready, unreadyAddons } from "./addons";
-import { beforeOf, ours } from "./before";
-import { refOf } from "./marks";
+import { beforeOf } from "./before";
 
 export interface Look {
   /** What is wrong for good, or has taken too long. */

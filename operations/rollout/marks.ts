@@ -1,9 +1,8 @@
 /** The wave that is under way is marked on its Clusters, so that a later run on any machine finds it. */
-import type { ClusterRef } from "../../components/base/kubernetes/manifest";
-import { keys } from "../../components/base/kubernetes/names";
+import { keys, refOf } from "../../components/base/kubernetes/names";
 import type { LiveCluster } from "../../components/live/cluster";
 import { addressText, tenantOf } from "../../components/live/objects";
-import { LiveView } from "../../components/live/view";
+import { LiveView, ours } from "../../components/live/view";
 import { poolFacts } from "../status/pools";
 
 export const markKey = "talos-fleet/rollout";
@@ -17,14 +16,9 @@ export const beforeKey = "talos-fleet/rollout-before";
  */
 export type Mark = "started" | "halted" | "held" | "rolling";
 
-export function refOf(tenant: string): ClusterRef {
-  const [namespace = "", name = ""] = tenant.split("/");
-  return { namespace, name };
-}
-
 /** By `namespace/name`. */
 export async function readMarks(live: LiveCluster): Promise<Map<string, Mark>> {
-  const clusters = await new LiveView(live).list("Cluster", { labelSelector: keys.tenant, metadataOnly: true });
+  const clusters = await new LiveView(live).list("Cluster", { ...ours, metadataOnly: true });
   return new Map(
     clusters.flatMap(({ metadata }) => {
       const mark = metadata.annotations?.[markKey];

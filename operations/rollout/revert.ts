@@ -3,7 +3,7 @@
  * the new ones, so this edits the MachineDeployments. State keeps the new templates, and so no plan has a step that undoes it.
  */
 import { knownKinds } from "../../components/base/kubernetes/kinds";
-import { keys } from "../../components/base/kubernetes/names";
+import { keys, refOf } from "../../components/base/kubernetes/names";
 import type { LiveCluster } from "../../components/live/cluster";
 import { builtFromOf, type Found, recordedGolden, tenantOf } from "../../components/live/objects";
 import { type LivePool, poolNameOf } from "../../components/live/tenant";
@@ -13,7 +13,6 @@ import { CannotRun } from "../common/outcome";
 import type { FieldChange, TenantChange } from "../plan/model";
 import { fieldChanges } from "../plan/rollout";
 import { beforeOf, currentTemplates, type Templates, viewsOf, writeBefore } from "./before";
-import { refOf } from "./marks";
 import type { Load } from "./waves";
 
 /** What `--on-halt revert` did to one tenant. */

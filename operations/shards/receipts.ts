@@ -11,6 +11,7 @@ import type { Live } from "../../components/base/kubernetes/live-object";
 import { manifest } from "../../components/base/kubernetes/manifest";
 import { keys, secretNames, tenantId } from "../../components/base/kubernetes/names";
 import { ClusterError } from "../../components/live/errors";
+import { ours } from "../../components/live/view";
 import { idOf } from "../../components/model/fleet/part";
 import type { PolicyPack } from "../pulumi/engine";
 import { shortName } from "../pulumi/target";
@@ -52,7 +53,7 @@ export class Receipts {
     try {
       const [stored, certificates] = await Promise.all([
         live.get(kinds.ConfigMap, addressOf(layout)),
-        live.listIfServed(kinds.Certificate, { labelSelector: keys.tenant }),
+        live.listIfServed(kinds.Certificate, ours),
       ]);
       return new Receipts(layout, inputs, stored?.data, renewals(certificates ?? []));
     } catch (error) {

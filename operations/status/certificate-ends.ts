@@ -2,7 +2,7 @@
 import type { ClusterRef } from "../../components/base/kubernetes/manifest";
 import { keys, secretNames, tenantId } from "../../components/base/kubernetes/names";
 import { parseDuration } from "../../components/base/values/duration";
-import type { LiveView, Reads } from "../../components/live/view";
+import { type LiveView, ours, type Reads } from "../../components/live/view";
 import { dayOf, type Use } from "../end-dates/model";
 import { isRenewalUnserved, overdueDays } from "./certificates";
 import { authorities, certificateOf, newCredentials, rollNoticeDays } from "./credentials";
@@ -12,8 +12,8 @@ import { workerConfigOf } from "./worker-config";
 export const certificateReads: Reads = {
   KamajiControlPlane: {},
   MachineDeployment: { labelSelector: keys.pool },
-  Certificate: { labelSelector: keys.tenant },
-  TalosConfigTemplate: { labelSelector: keys.tenant },
+  Certificate: ours,
+  TalosConfigTemplate: ours,
 };
 
 const renewedByItself = "cert-manager renews it 30 days ahead. If it has not, check that cert-manager runs.";

@@ -2,7 +2,7 @@
 import type { LiveObject } from "../../components/base/kubernetes/live-object";
 import { withPrefix } from "../../components/base/values/version";
 import { pinnedHostOf } from "../../components/live/endpoint";
-import { isServing } from "../../components/live/hibernation";
+import { hasStarted, isServing } from "../../components/live/hibernation";
 import { conditionOf, idOf, lastApplied, type Found } from "../../components/live/objects";
 import type { LiveTenant } from "../../components/live/tenant";
 import { allSubstrates } from "../../components/model/substrate";
@@ -38,21 +38,21 @@ async function diagnoseDataStore(inspection: Inspection, plane: Plane): Promise<
 async function diagnoseUnready(inspection: Inspection, plane: Plane): Promise<StatusFinding> {
   const store = await diagnoseDataStore(inspection, plane);
   if (store) return store;
-  const started = plane.status?.initialized ?? plane.status?.initialization?.controlPlaneInitialized;
+  const started = hasStarted(plane);
   const readiness = conditionOf(plane, "KamajiControlPlaneIsReady");
   const why = quoted(readiness);
   // Kamaji has no name for the state in which some pods serve while the others are replaced.
-  if (started === true && readiness?.message?.includes("in Unknown status")) {
+  if (started && readiness?.message?.includes("in Unknown status")) {
     const message = "Some of the control plane's pods are restarting, or are not ready.";
     return inspection.clock.pending(readiness?.lastTransitionTime, link, message, podsRemedy(plane));
   }
-  if (started === true && readiness?.message?.includes("in Migrating status")) {
+  if (started && readiness?.message?.includes("in Migrating status")) {
     const to = plane.spec?.dataStoreName;
     const message = `The tenant is read-only while Kamaji moves its data to DataStore ${to}.`;
     const remedy = `To finish the move, or undo one that fails, run: talos-fleet migrate ${idOf(plane)} --datastore ${to}`;
     return inspection.clock.pending(readiness.lastTransitionTime, link, message, remedy);
   }
-  if (started === true) return broken(link, `The control plane is no longer ready${why}`, podsRemedy(plane));
+  if (started) return broken(link, `The control plane is no longer ready${why}`, podsRemedy(plane));
   const inner = inspection.view.find("TenantControlPlane", plane.metadata);
   const lacksAddress =
     inner && plane.spec?.network?.serviceType === "LoadBalancer" && !inner.status?.controlPlaneEndpoint;

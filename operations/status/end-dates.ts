@@ -1,4 +1,5 @@
 /** The end dates of what runs. */
+import { refOf } from "../../components/base/kubernetes/names";
 import type { LiveView } from "../../components/live/view";
 import type { Fleet } from "../../components/model/fleet/load";
 import { endDatesSchema } from "../../components/model/platform/end-dates";
@@ -20,8 +21,7 @@ export function runningEndDates(view: LiveView, { tenants }: Status, { fleet, da
   const settings = fleet?.platform.endDates ?? endDatesSchema.parse({});
   const goldens = fleet?.catalog?.goldens ?? [];
   const uses = tenants.flatMap(({ tenant }) => {
-    const [namespace = "", name = ""] = tenant.split("/");
-    const ref = { namespace, name };
+    const ref = refOf(tenant);
     return [...liveUses(settings, view, view.tenant(ref), goldens), ...certificateUses(view, ref)];
   });
   return endDatesOf([...uses, ...(isWhole ? liveCatalogUses(settings, view, goldens) : [])], day);

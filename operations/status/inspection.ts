@@ -1,6 +1,6 @@
 /** What `status` reads. Each kind is listed once, however many tenants there are. */
 import { keys } from "../../components/base/kubernetes/names";
-import { eachOf, type LiveView, type Reads } from "../../components/live/view";
+import { eachOf, type LiveView, ours, type Reads } from "../../components/live/view";
 import { allSubstrates } from "../../components/model/substrate";
 import { CannotRun } from "../common/outcome";
 import type { Clock } from "./diagnosis";
@@ -11,7 +11,6 @@ export interface Inspection {
   readonly clock: Clock;
 }
 
-const ours = { labelSelector: keys.tenant };
 const onlyForEdits = { ...ours, metadataOnly: true };
 
 const ofSubstrates = (role: "clusterKind" | "machineTemplateKind" | "machineKind") =>

@@ -1,5 +1,5 @@
 /** Puts the fleet's status together from a live view. */
-import { keys, tenantId } from "../../components/base/kubernetes/names";
+import { keys, refOf, tenantId } from "../../components/base/kubernetes/names";
 import { idOf, stackOf, tenantOf } from "../../components/live/objects";
 import type { LiveTenant } from "../../components/live/tenant";
 import type { LiveView } from "../../components/live/view";
@@ -93,8 +93,7 @@ async function diagnoseShared(inspection: Inspection, running: LiveTenant) {
 }
 
 async function describeTenant(inspection: Inspection, id: string, declared: Tenant | undefined) {
-  const [namespace = "", name = ""] = id.split("/");
-  const tenant = { namespace, name };
+  const tenant = refOf(id);
   const live = inspection.view.tenant(tenant);
   const { cluster, pools: livePools } = live;
   const { cause, rest } = await diagnoseShared(inspection, live);

@@ -1,13 +1,12 @@
 /** The parts of a plan that `up` applies alone: what needs no wave, and the renewals of signers. */
 import { kinds } from "../../components/base/kubernetes/kinds";
-import { secretNames } from "../../components/base/kubernetes/names";
+import { refOf, secretNames } from "../../components/base/kubernetes/names";
 import type { LiveCluster } from "../../components/live/cluster";
 import { nextWindow } from "../../components/model/maintenance/calendar";
 import { some } from "../common/lists";
 import { urnPattern } from "../plan/members";
 import type { PlanFinding } from "../plan/model";
 import type { Planned } from "../plan/planner";
-import { refOf } from "../rollout/marks";
 import { declaredIn, membersOf, narrowed } from "../rollout/members";
 
 export interface Part {

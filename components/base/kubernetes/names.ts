@@ -56,6 +56,12 @@ export const maxLabelLength = 63;
 
 export const tenantId = ({ namespace, name }: ClusterRef): string => `${namespace}/${name}`;
 
+/** The reverse of `tenantId`. */
+export function refOf(id: string): ClusterRef {
+  const [namespace = "", name = ""] = id.split("/");
+  return { namespace, name };
+}
+
 export const tenantSelector = (cluster: ClusterRef): Labels => ({ [keys.tenant]: cluster.name });
 
 /** For an object's own metadata. They include the user's labels, so they belong in no selector and no hashed spec. */
