@@ -1,6 +1,7 @@
 /** Makes one plan of a fleet, whether it runs as one stack or as many, and applies it. */
 import { isError, type Problem } from "../../components/base/checks/problems";
 import type { PackName } from "../../policy/config";
+import type { WindowOptions } from "../change/window";
 import { atLeast, checkOptions, someOf } from "../common/options";
 import { CannotRun, counted } from "../common/outcome";
 import type { OnProgress, Reporting } from "../common/progress";
@@ -23,7 +24,7 @@ import { fleetProblem } from "./problems";
 import { Progress } from "./progress";
 import { applyStack, noPlan, planStack, type StackRun } from "./stack-plan";
 
-export interface PlanSettings extends Reporting {
+export interface PlanSettings extends Reporting, WindowOptions {
   /** The policy packs to run. @default both */
   readonly packs?: readonly PackName[];
   /** A file with the packs' config. @default the one beside the fleet, if it exists */
@@ -34,8 +35,6 @@ export interface PlanSettings extends Reporting {
   readonly impact?: boolean;
   /** The most seconds that the statement's reads may take after the last preview. @default 10 */
   readonly impactSeconds?: number;
-  /** Disturbs tenants outside their maintenance windows, so the statement names none. */
-  readonly ignoreWindows?: boolean;
   /** Leaves everything else as it is. */
   readonly selection?: Selection;
   /** In place of the patterns that the selection gives, in the stacks that it gives. */

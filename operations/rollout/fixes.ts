@@ -41,12 +41,14 @@ export function partsOf({ settings, pools, secrets, objects }: TenantChange): st
   return [...new Set(all)];
 }
 
+/** Why a wave halts. A watch gives the `tenant`, and the `part` too unless that is the control plane. */
+export type WaveFinding = PlanFinding & { readonly part?: string };
+
 /** By tenant, the parts that a watch found unwell. An update that failed names none. */
-export function failedParts(problems: readonly PlanFinding[]): Record<string, string[]> {
+export function failedParts(problems: readonly WaveFinding[]): Record<string, string[]> {
   const failed: Record<string, string[]> = {};
-  for (const { subject = "" } of problems.filter(({ source }) => source === "cluster")) {
-    const [tenant = "", ...part] = subject.split(" ");
-    failed[tenant] = [...new Set([...(failed[tenant] ?? []), part.join(" ") || controlPlane])];
+  for (const { tenant, part = controlPlane } of problems) {
+    if (tenant) failed[tenant] = [...new Set([...(failed[tenant] ?? []), part])];
   }
   return failed;
 }

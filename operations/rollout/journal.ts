@@ -5,7 +5,7 @@ import { ClusterError } from "../../components/live/errors";
 import { readRolloutRecord, writeRolloutRecord } from "../../components/live/rollout-record";
 import type { WaveRecord } from "../../components/model/rollout/record";
 import type { PlanFinding, TenantChange } from "../plan/model";
-import { failedParts, partsOf } from "./fixes";
+import { failedParts, partsOf, type WaveFinding } from "./fixes";
 import type { Watching } from "./watch";
 import type { Wave } from "./waves";
 
@@ -104,7 +104,7 @@ export class Journal {
     return this.amend({ state: soakingSince ? "soaking" : "rolling", soakingSince }, watching);
   }
 
-  end(problems: readonly PlanFinding[]): Promise<void> {
+  end(problems: readonly WaveFinding[]): Promise<void> {
     const endedAt = this.time;
     if (problems.length === 0) return this.amend({ state: "done", endedAt, changed: undefined });
     return this.amend({ state: "halted", endedAt, problems: linesOf(problems), failed: failedParts(problems) });

@@ -9,6 +9,7 @@ import { isRefused, refusal } from "../plan/limits";
 import type { Applied, Plan, PlanFinding } from "../plan/model";
 import { noPlan } from "../plan/stack-plan";
 import { disturbedBy } from "./disturbance";
+import type { WaveFinding } from "./fixes";
 import type { Journal } from "./journal";
 import type { Mark } from "./marks";
 import type { Reversal } from "./revert";
@@ -49,7 +50,7 @@ export interface Surroundings {
   mark(tenants: readonly string[], mark?: Mark): Promise<void>;
   noteBefore(plan: Plan, remedy: boolean): Promise<void>;
   /** Returns once they have finished and soaked, or with why they are unhealthy, or under `once` after one look. */
-  watch(wave: Wave, earlier: Watching): Promise<PlanFinding[] | UnderWay>;
+  watch(wave: Wave, earlier: Watching): Promise<WaveFinding[] | UnderWay>;
   revert(tenants: readonly string[]): Promise<Reversal[]>;
   putForward(tenants: readonly string[]): Promise<void>;
   announce(wave: Wave, number: number): void;
@@ -64,7 +65,7 @@ export interface Rollout {
   /** Tenants whose changes it does not apply. */
   readonly skipped: readonly Skipped[];
   /** Why it halted. */
-  readonly problems: readonly PlanFinding[];
+  readonly problems: readonly WaveFinding[];
   /** What it is waiting for, and until when in ISO 8601, if that is known. */
   readonly waiting?: { readonly for: "wave" | "window"; readonly message: string; readonly until?: string };
   /** What `onHalt: "revert"` did to the wave that halted. */
@@ -100,7 +101,7 @@ const nextWave = (left: Schedule, now: number): Wave | undefined => {
   return wave;
 };
 
-async function runWave(around: Surroundings, wave: Wave, update?: Update): Promise<PlanFinding[] | UnderWay> {
+async function runWave(around: Surroundings, wave: Wave, update?: Update): Promise<WaveFinding[] | UnderWay> {
   const { tenants, kind } = wave;
   if (update) await around.noteBefore(update.plan, kind === "remedy");
   await around.mark(tenants, "started");
@@ -115,12 +116,12 @@ async function runWave(around: Surroundings, wave: Wave, update?: Update): Promi
 }
 
 /** If no problem names one of the wave's tenants, all are at fault. */
-async function endWave(around: Surroundings, { tenants }: Wave, problems: readonly PlanFinding[]): Promise<void> {
+async function endWave(around: Surroundings, { tenants }: Wave, problems: readonly WaveFinding[]): Promise<void> {
   if (problems.length === 0) {
     await around.journal.end(problems);
     return around.mark(tenants);
   }
-  const named = tenants.filter((id) => problems.some(({ subject }) => subject?.split(" ")[0] === id));
+  const named = tenants.filter((id) => problems.some(({ tenant, subject }) => (tenant ?? subject) === id));
   const atFault = named.length > 0 ? named : tenants;
   await around.mark(atFault, "halted");
   await around.mark(
@@ -206,7 +207,7 @@ export async function rollOut(around: Surroundings, first: Schedule, earlier: Ro
     kind === "resume"
       ? { ...left, standing: undefined, resumed: left.resumed.filter((id) => !tenants.includes(id)) }
       : { ...left, queue: left.queue.filter(({ tenant }) => !tenants.includes(tenant)) };
-  const halt = (wave: Wave, problems: readonly PlanFinding[], reverted?: Reversal[]) =>
+  const halt = (wave: Wave, problems: readonly WaveFinding[], reverted?: Reversal[]) =>
     stop(wave, "halted", without(wave), { outcome: "halted", problems, ...(reverted && { reverted }) });
   const takeBack = async ({ tenants }: Wave) => {
     if (first.settings.onHalt !== "revert") return undefined;

@@ -2,8 +2,8 @@
 import { formatDuration } from "../../components/base/values/duration";
 import { ClusterError } from "../../components/live/errors";
 import { groupBy, some } from "../common/lists";
-import type { PlanFinding } from "../plan/model";
 import type { StatusFinding } from "../status/diagnosis";
+import type { WaveFinding } from "./fixes";
 import type { Look } from "./health";
 
 /** All that one look at a wave leaves to the next, which another process may take. Times are milliseconds since 1970. */
@@ -45,13 +45,18 @@ const longestPause = 15;
 /** How many seconds an error must last to halt a wave. Just after a fix is applied, the broken workers still exist. */
 const errorGrace = 120;
 
-const asProblem = ({ tenant, pool, subject, link, message, remedy }: StatusFinding): PlanFinding => ({
-  severity: "error",
-  source: "cluster",
-  rule: link,
-  subject: [tenant, pool ? `pool ${pool}` : subject].filter(Boolean).join(" "),
-  message: `${message}\n${remedy}`,
-});
+function asProblem({ tenant, pool, subject, link, message, remedy }: StatusFinding): WaveFinding {
+  const part = pool ? `pool ${pool}` : subject;
+  return {
+    severity: "error",
+    source: "cluster",
+    rule: link,
+    tenant,
+    part,
+    subject: [tenant, part].filter(Boolean).join(" "),
+    message: `${message}\n${remedy}`,
+  };
+}
 
 /**
  * Whether something went wrong between two looks and was over by the second: a worker's readiness has changed, or a
@@ -67,7 +72,7 @@ function wasUnsteady(before: Look["workers"], now: Look["workers"]): boolean {
 }
 
 /** One step of the watch. A list of problems ends it, and an empty one says that the wave is well. */
-function judge(look: Look, last: Watching, now: number, timing: Timing): [Watching, PlanFinding[] | UnderWay] {
+function judge(look: Look, last: Watching, now: number, timing: Timing): [Watching, WaveFinding[] | UnderWay] {
   const lasted = (since: number | undefined, seconds: number) => since !== undefined && now - since >= seconds * 1000;
   const brokenSince = look.broken.length > 0 ? (last.brokenSince ?? now) : undefined;
   // While workers come and go, an addon that is not ready says nothing yet.
@@ -101,7 +106,7 @@ export async function watchWave(
   watcher: Watcher,
   timing: Timing,
   earlier: Watching = {},
-): Promise<PlanFinding[] | UnderWay> {
+): Promise<WaveFinding[] | UnderWay> {
   const start = watcher.now();
   let [lastAnswer, watching, wasCutOff] = [start, earlier, false];
   let said = "";

@@ -27,7 +27,7 @@ const edits = {
 const wave = (changes, part?, state = "halted" as const) => ({
   ...{ kind: "ring" as const, tenants: [id], replaced: 0, state, startedAt: "" },
   changed: { [id]: changes.flatMap((name) => partsOf(edits[name])) },
-  failed: failedParts([{ severity: "error", source: "cluster", subject: part ? `${id} ${part}` : id, message: "" }]),
+  failed: failedParts([{ severity: "error", source: "cluster", tenant: id, part, message: "" }]),
 });
 
 const fixes = (waves, reverted?) =>

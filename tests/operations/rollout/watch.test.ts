@@ -45,8 +45,8 @@ describe("watching a wave", () => {
       time > 500 && time < 530 && proven.has("m-1") ? { broken } : { workers: { "m-1": { tenant: "a/b" } } },
     );
     assert.deepEqual(
-      problems.map(({ subject, message }) => [subject, message]),
-      [["a/b pool md0", "m-1 is not ready.\nLook."]],
+      problems.map(({ tenant, part, subject, message }) => [tenant, part, subject, message]),
+      [["a/b", "pool md0", "a/b pool md0", "m-1 is not ready.\nLook."]],
     );
   });
 
