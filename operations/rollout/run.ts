@@ -81,11 +81,19 @@ export async function schedule(around: Surroundings, settings: RolloutSettings):
   return scheduleOf(plan, members, await around.leftovers(), usable);
 }
 
+/** Of the first wave that is left, which an earlier run may have started. */
+function stateOf({ kind, tenants }: Wave, { standing, leftovers }: Schedule): Rollout["waves"][number]["state"] {
+  if (standing) return "halted";
+  const last = leftovers.waves?.at(-1);
+  const isResumed = kind === "resume" && tenants.every((tenant) => last?.tenants.includes(tenant));
+  return isResumed && (last?.state === "rolling" || last?.state === "soaking") ? last.state : "pending";
+}
+
 export function planned(left: Schedule, now: number): Rollout {
   const { plan, skipped, standing } = left;
   const waves = [...wavesLeft(left, now)].map((wave, i) => ({
     ...wave,
-    state: standing && i === 0 ? ("halted" as const) : ("pending" as const),
+    state: i === 0 ? stateOf(wave, left) : ("pending" as const),
   }));
   return { outcome: isRefused(plan) ? "refused" : "planned", waves, skipped, problems: standing?.problems ?? [], plan };
 }

@@ -318,6 +318,16 @@ describe("runs under --once", () => {
     );
   });
 
+  it("show the wave that an earlier one has started as it stands, before they look at it", async () => {
+    const around = three();
+    await run(around, once);
+    const { waves } = planned(await schedule(around, once), around.now());
+    assert.deepEqual(
+      waves.map(({ state }) => state),
+      ["soaking", "pending", "pending"],
+    );
+  });
+
   it("leave a roll alone that something else has started, unless they have a wave to start", async () => {
     const around = fleetWith({ a: { unchanged: true }, b: { unchanged: true } });
     around.marks.set("a", "rolling");
