@@ -3,7 +3,7 @@ import type { LiveCluster } from "../../components/live/cluster";
 import { LiveView } from "../../components/live/view";
 import type { Fleet } from "../../components/model/fleet/load";
 import { type Lifespans, lifespansOf } from "../../components/model/tenant/lifespans";
-import { type EndDate, endDatesOf } from "../end-dates/model";
+import { type EndDate, endDatesOf, type Use } from "../end-dates/model";
 import { catalogUses, declaredUses } from "../end-dates/uses";
 import { certificateReads, certificateUses } from "../status/certificate-ends";
 
@@ -17,17 +17,20 @@ export interface PlanEndDates {
 /** It needs no fleet, so it can run beside the preview. */
 export const readCertificates = (live: LiveCluster): Promise<LiveView> => new LiveView(live).load({}, certificateReads);
 
-/** @param source The fleet's files, or else what the program has told of its tenants. */
-export function dueIn(source: Fleet | readonly Lifespans[], view: LiveView, day: string): PlanEndDates {
-  const [tenants, ofCatalog] =
-    "tenants" in source
-      ? [
-          source.tenants.map(({ tenant }) => lifespansOf(tenant)),
-          catalogUses(source.platform.endDates, source.catalog?.goldens ?? []),
-        ]
-      : [source, []];
+/** @param ofCatalog What the goldens use, which only a fleet's files tell. */
+export function dueIn(
+  tenants: readonly Lifespans[],
+  view: LiveView,
+  day: string,
+  ofCatalog: readonly Use[] = [],
+): PlanEndDates {
   const uses = tenants.flatMap((each) => [...declaredUses(each), ...certificateUses(view, each.tenant)]);
   const endDates = endDatesOf([...uses, ...ofCatalog], day).filter(({ due }) => due);
   const [unread] = tenants.length > 0 ? view.unread.values() : [];
   return { ...(endDates.length > 0 && { endDates }), ...(unread && { certificatesUnread: unread }) };
+}
+
+export function dueInFleet({ tenants, platform, catalog }: Fleet, view: LiveView, day: string): PlanEndDates {
+  const lifespans = tenants.map(({ tenant }) => lifespansOf(tenant));
+  return dueIn(lifespans, view, day, catalogUses(platform.endDates, catalog?.goldens ?? []));
 }

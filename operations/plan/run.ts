@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { CannotRun } from "../common/outcome";
 import { type AsOf, today } from "../end-dates/model";
 import { openStack, type StackOptions } from "../pulumi/target";
-import { dueIn, readCertificates } from "./end-dates";
+import { dueIn, dueInFleet, readCertificates } from "./end-dates";
 import { type Condition, failOnProblems, withProblems } from "./limits";
 import { membersOfFleet, type PlanMember, readPlanMembers } from "./roster";
 import type { FleetPlan } from "./merge";
@@ -52,7 +52,10 @@ async function previewed(options: PlanOptions): Promise<FleetPlan> {
   ]);
   const fleet = planned.stacks?.layout.fleet;
   options.onMembers?.(fleet ? membersOfFleet(fleet) : (planned.declared?.members ?? []));
-  const plan = { ...planned.plan, ...dueIn(fleet ?? planned.declared?.lifespans ?? [], certificates, day) };
+  const due = fleet
+    ? dueInFleet(fleet, certificates, day)
+    : dueIn(planned.declared?.lifespans ?? [], certificates, day);
+  const plan = { ...planned.plan, ...due };
   return withProblems(plan, options.record ? await recordUnchanged(planned) : []);
 }
 

@@ -8,7 +8,7 @@ import { endDatesSchema, supportEnd } from "../../../components/model/platform/e
 import { builtInPatches } from "../../../components/model/platform/versions";
 import { lifespansOf } from "../../../components/model/tenant/lifespans";
 import { dayOf, today } from "../../../operations/end-dates/model";
-import { dueIn, readCertificates } from "../../../operations/plan/end-dates";
+import { dueIn, dueInFleet, readCertificates } from "../../../operations/plan/end-dates";
 import { noPlan } from "../../../operations/plan/stack-plan";
 import { Clock } from "../../../operations/status/diagnosis";
 import { runningEndDates } from "../../../operations/status/end-dates";
@@ -22,7 +22,7 @@ import { base64, fleet, healthyCluster, inDays } from "../status/support";
 const said = (endDates) => endDateLines(endDates).flatMap(({ text, depth }) => (depth === 0 ? text : []));
 
 const planned = async (data, day, cluster = new MemoryCluster()) =>
-  dueIn(resolved(data), await readCertificates(cluster), day);
+  dueInFleet(resolved(data), await readCertificates(cluster), day);
 
 async function running(cluster, day, request = {}) {
   const view = new LiveView(cluster);
