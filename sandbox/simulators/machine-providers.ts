@@ -115,6 +115,8 @@ export function proxmoxMachines(): Simulator<InfrastructureMachine> {
       if (!cluster) return;
       const { store } = world;
       const { namespace, labels, uid } = vm.metadata;
+      const missing = await firstMissing(addressPoolsOf(vm), world);
+      // The VMs of a pass are reconciled side by side, so nothing is awaited between counting addresses and taking one.
       const taken = store
         .list(vm.kind)
         .filter(({ metadata }) => metadata.uid !== uid && addressed.has(metadata.uid))
@@ -123,7 +125,6 @@ export function proxmoxMachines(): Simulator<InfrastructureMachine> {
       const pool = cluster.spec?.ipv4Config;
       if (pool && taken.length >= usableAddresses(pool))
         return refuse(vm, "WaitingForStaticIPAllocation", "Every address of the ProxmoxCluster is in use", store);
-      const missing = await firstMissing(addressPoolsOf(vm), world);
       if (missing) return refuse(vm, "WaitingForStaticIPAllocation", `${missing} does not exist`, store);
       addressed.add(uid);
       await powerOn(vm, `proxmox://${uid}`, store);

@@ -2,7 +2,9 @@ import assert from "node:assert/strict";
 import { deepMerge } from "../../components/base/values/data";
 import { usableAddresses } from "../../sandbox/simulators/address-pool";
 import { vmRefusal } from "../../sandbox/simulators/kubevirt";
-import { vmOf } from "./tenant";
+import { proxmoxMachines } from "../../sandbox/simulators/machine-providers";
+import { worldOf } from "../simulators/world";
+import { object, vmOf } from "./tenant";
 
 const type = (name, spec = {}) => ({ apiVersion: "", kind: "", metadata: { name }, spec });
 const plain = type("u1.medium");
@@ -45,5 +47,26 @@ describe("the simulated address pool", () => {
     assert.equal(count("10.0.0.10-10.0.0.19", "10.0.0.15-10.0.0.20", "10.0.0.30"), 12);
     assert.equal(count("10.0.0.0/24"), 253);
     assert.equal(count("10.0.0.64/26"), 64);
+  });
+
+  it("gives its last address to only one of two VMs that become ready to start together", async () => {
+    const ipv4Config = { addresses: ["10.0.0.2"] };
+    const machine = { spec: { clusterName: "pve", bootstrap: { dataSecretName: "config" } } };
+    const world = worldOf([
+      object("", "Cluster", "pve", { spec: { infrastructureRef: { name: "pve" } } }),
+      object("", "ProxmoxCluster", "pve", { spec: { ipv4Config }, status: { ready: true } }),
+      object("", "Secret", "config", { data: { value: "e30=" } }),
+      ...["a", "b"].flatMap((name) => [
+        object("", "Machine", name, machine),
+        object("", "ProxmoxMachine", name, { metadata: { uid: name, ownerReferences: [{ kind: "Machine", name }] } }),
+      ]),
+    ]);
+    const simulator = proxmoxMachines();
+    const vms = world.store.list(simulator.kind);
+    await Promise.all(vms.map((vm) => simulator.reconcile(vm, world as never)));
+    assert.deepEqual(
+      vms.map(({ status }) => status.ready ?? status.conditions[0].reason),
+      [true, "WaitingForStaticIPAllocation"],
+    );
   });
 });
