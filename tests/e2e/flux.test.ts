@@ -30,11 +30,13 @@ describe("a generic tenant's addons under the simulated Flux", function () {
         const release = await lab.get("HelmRelease", namespace, `acme-${addon}`);
         assert.equal(release && (conditionOf(release, "Ready")?.reason ?? "none"), reason, addon);
       }
-    }, 60);
+    });
 
   async function install(namespace) {
-    await lab.create(namespaceOf(namespace), kubeconfig(namespace), ...addonsIn(namespace));
-    await reach(namespace, { fluxcd: "InstallSucceeded", coredns: "InstallSucceeded" });
+    const objects = addonsIn(namespace);
+    await lab.create(namespaceOf(namespace), kubeconfig(namespace), ...objects);
+    const addons = objects.filter(({ kind }) => kind === "HelmRelease").map(({ metadata }) => metadata.name);
+    await reach(namespace, Object.fromEntries(addons.map((name) => [name.replace("acme-", ""), "InstallSucceeded"])));
   }
 
   async function tearDownIn(namespace, live = lab.live) {
@@ -78,6 +80,7 @@ describe("a generic tenant's addons under the simulated Flux", function () {
     for (const namespace of ["stranded", "ordered"]) await remove(namespace, "fluxcd");
     await reach("ordered", { fluxcd: undefined });
     await eventually(async () => assert.equal(await lab.get("HelmChart", "ordered", "ordered-acme-fluxcd"), undefined));
+    await reach("stranded", { fluxcd: "UninstallFailed" });
     const stranded = await lab.get("HelmRelease", "stranded", "acme-fluxcd");
     assert.match(conditionOf(stranded, "Ready").message, /its operator is gone/);
   });

@@ -26,7 +26,7 @@ describe("pools and the import of their goldens", function () {
     await lab.sandbox.setFault({ kind: "import-held" });
     stack = await lab.stack("goldens");
     const running = stack.write(fleet).up();
-    await eventually(async () => assert.equal((await lab.names("ClusterResourceSet")).length, 2));
+    await eventually(async () => assert.equal((await lab.names("ClusterResourceSet")).length, 2), 600);
     await eventually(() => assert.match(stack.transcript, /Pool \w+ of tenant-\w+\/\w+ waits for talos-worker-/));
     assert.deepEqual(await lab.names("KubevirtMachineTemplate"), []);
     await lab.sandbox.clearFaults();

@@ -59,8 +59,12 @@ describe("doctor, status, kubeconfig, images and prune", function () {
     kubectl("-n", "cozy-public", "delete", "datavolume", goldenNamed(version), "--cascade=foreground");
 
   /** Cheaper than the command, for waiting. */
-  const look = async () => describeFleet(new WithoutV1beta2(lab.live), new Clock(Date.now(), 0), {});
-  const allWell = () => eventually(async () => assert.deepEqual((await look()).problems, []), 300);
+  const look = async (View = WithoutV1beta2) => describeFleet(new View(lab.live), new Clock(Date.now(), 0), {});
+  /** Cluster API counts a pool's workers apart for each API version, and one count can lag behind the other. */
+  const allWell = () =>
+    eventually(async () => {
+      for (const View of [WithoutV1beta2, LiveView]) assert.deepEqual((await look(View)).problems, []);
+    }, 300);
   const placeOf = ({ tenant, pool }) => [tenant, pool].filter(Boolean).join("/");
   const linesOf = ({ problems }) =>
     problems.map((it) => `${placeOf(it)} ${it.severity} ${it.link}: ${it.message}`).join("\n");
@@ -119,10 +123,15 @@ describe("doctor, status, kubeconfig, images and prune", function () {
             findings.map(({ severity, subject }) => `${severity} ${subject}`),
             ["error Host acme.lab.example.test", `error KubevirtMachineTemplate.${group}`],
           );
-        }, 30);
+        });
       } finally {
         await kubectl("delete", "crd", `othermachines.${group}`);
         await kubectl("delete", "namespace", ...Object.keys(hosts), "--wait=false");
+        // For a moment, discovery still announces the version that has gone.
+        await eventually(async () => {
+          const { groups } = await lab.live.request("GET", "/apis");
+          assert.equal(groups.find(({ name }) => name === group).preferredVersion.version, "v1alpha1");
+        });
       }
     });
 
@@ -452,7 +461,8 @@ describe("doctor, status, kubeconfig, images and prune", function () {
       await lab.sandbox.setFault({ kind, ...where });
       await provoke?.();
       await eventually(async () => isNamed(await look()));
-      isNamed(await json(1, "status", "--patience", "0s"));
+      // The command reads v1beta2, in which a new worker can count as available later.
+      await eventually(async () => isNamed(await json(1, "status", "--patience", "0s")));
     }
 
     // A pod that waits for a worker shows only inside the tenant, where status does not look.

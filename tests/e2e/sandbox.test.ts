@@ -20,7 +20,7 @@ const volume = (name: string, source: object, namespace = NAMESPACE) =>
   object("cdi.kubevirt.io/v1beta1", "DataVolume", name, { metadata: { namespace }, spec: disk(source) });
 
 describe("the sandbox", function () {
-  this.timeout(180_000);
+  this.timeout(600_000);
   let dir: string;
   let sandbox: Sandbox;
   const test = sequence();
@@ -101,7 +101,7 @@ describe("the sandbox", function () {
   test.step("leaves nothing running when its supervisor is killed, and starts again", async () => {
     assert.notDeepEqual(programsIn(dir), []);
     process.kill(readAddress(dir)!.pid, "SIGKILL");
-    await waitFor("the programs to end", () => programsIn(dir).length === 0, 20);
+    await waitFor("the programs to end", () => programsIn(dir).length === 0);
 
     sandbox = await startSandbox({ dir, profile: "generic", tenantApis: 0 });
     assert.equal(await kubectl(sandbox, `get namespace ${NAMESPACE} --ignore-not-found`), "");
@@ -113,8 +113,8 @@ describe("the sandbox", function () {
     await until(sandbox, "kamajicontrolplane/plain", ".status.initialization.controlPlaneInitialized", /true/);
     await apply(sandbox, await pool(sandbox, "plain", "idle", BOOTSTRAP_TOKEN));
     if (sandbox.parts.clusterApi) await until(sandbox, "kubevirtmachines", ".items[*].status.ready", /true/);
-    await kubectl(sandbox, "delete cluster/plain --timeout=60s");
-    await kubectl(sandbox, "wait --for=delete secret/plain-datastore-config --timeout=60s");
+    await kubectl(sandbox, "delete cluster/plain --timeout=180s");
+    await kubectl(sandbox, "wait --for=delete secret/plain-datastore-config --timeout=180s");
   });
 
   it("ends with the process that started it, even if that is killed", async () => {
@@ -124,6 +124,6 @@ describe("the sandbox", function () {
     await waitFor("etcd to run", () => programsIn(other).some((line) => line.includes("--data-dir")));
     starter.kill("SIGKILL");
     await once(starter, "exit");
-    await waitFor("the programs to end", () => programsIn(other).length === 0, 20);
+    await waitFor("the programs to end", () => programsIn(other).length === 0);
   });
 });

@@ -14,6 +14,7 @@ import { describeWith, projectRoot, sharedFolder } from "../support/shared-data"
 import { whateverValidates } from "./schemas/whatever-validates";
 import { admitStrictly, validateMachineConfig } from "./support/judges";
 import { useLab } from "./support/lab";
+import { eventually } from "./support/run";
 
 /** What no sample fleet has: both forms of registries, another architecture, and awkward text. */
 const rarities = fleetOf(
@@ -109,8 +110,11 @@ describe("what we generate, judged by the programs that will read it", function 
       const moved = objects
         .filter(({ apiVersion }) => isCore(apiVersion))
         .map((o) => ({ ...o, apiVersion: `pinned.${o.apiVersion}` }));
-      const result = await admitStrictly(lab, moved);
-      assert.equal(result.status, 0, result.stderr.slice(0, 4000));
+      // Discovery lists a kind only some time after it is established.
+      await eventually(async () => {
+        const result = await admitStrictly(lab, moved);
+        assert.equal(result.status, 0, result.stderr.slice(0, 4000));
+      });
       assert.ok(moved.length > 20);
     });
 

@@ -85,6 +85,10 @@ function growsPools(lab, tenant, test, verb) {
   test.step(`grows none without the right to ${verb} the scale`, async () => {
     const rules = tenant.role.rules.map((rule) => ({ ...rule, verbs: rule.verbs.filter((other) => other !== verb) }));
     await apply(lab.sandbox, [{ ...tenant.role, rules: rules.filter(({ verbs }) => verbs.length > 0) }]);
+    // The authorizer reads roles from a cache.
+    const account = `--as=system:serviceaccount:${NAMESPACE}:${AUTOSCALER}`;
+    const question = `auth can-i ${verb} machinedeployments.cluster.x-k8s.io --subresource=scale -n ${NAMESPACE} ${account}`;
+    await eventually(async () => assert.match((await lab.kubectl(question.split(" "))).stdout, /^no/));
     await tenant.pend("denied", "two");
     await tenant.says(new RegExp(`Stuck: .* 403 .*${AUTOSCALER}.* cannot ${verb} .*machinedeployments/scale`));
     assert.equal(await tenant.replicas("two"), 0);
@@ -109,6 +113,10 @@ describe("the simulators on the generic profile", function () {
     await apply(lab.sandbox, [
       object("apiextensions.k8s.io/v1", "CustomResourceDefinition", `others.${group}`, { spec }),
     ]);
+    // Until discovery has the new version, the autoscaler would grow the pool.
+    await eventually(async () =>
+      assert.equal((await lab.live.request("GET", `/apis/${group}`)).versions[0].version, "v1beta1"),
+    );
     await tenant.run("v1.34.3");
     await tenant.pend("hung", "three");
     await tenant.says(/Stuck: GET .*v1beta1\/namespaces\/lab\/kubevirtmachinetemplates: 404/);
@@ -154,15 +162,16 @@ describe("the simulators on the cozystack profile", function () {
     const key = "capacity.cluster-autoscaler.kubernetes.io/cpu";
     const declare = (cpu) =>
       lab.patch("MachineDeployment", NAMESPACE, "three", { metadata: { annotations: { [key]: cpu } } });
-    await declare(null);
-    await tenant.pend("waiting", "three");
-    await tenant.says(/No pool can grow for waiting/);
-
+    // A fault does not stop a scan that has begun, so it is set before there is a pod.
     await lab.sandbox.setFault({ kind: "autoscaler-stalls", namespace: NAMESPACE, name: "acme" });
-    await declare("1");
+    await tenant.pend("waiting", "three");
     await tenant.says(/Stuck: The fault autoscaler-stalls/);
     assert.equal(await tenant.replicas("three"), 0);
+
+    await declare(null);
     await lab.sandbox.clearFaults();
+    await tenant.says(/No pool can grow for waiting/);
+    await declare("1");
     await tenant.says(/Grew three from 0 to 1/);
   });
 

@@ -27,8 +27,7 @@ const FILES = {
     new (require("@pulumi/policy").PolicyPack)("pack", { policies });`,
 };
 
-describe("the language host and random provider, under the real engine", function () {
-  this.timeout(120_000);
+describe("the language host and random provider, under the real engine", () => {
   let dir: string;
   let env: NodeJS.ProcessEnv;
 

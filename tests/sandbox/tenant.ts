@@ -33,7 +33,7 @@ export function until(sandbox: Sandbox, what: string, path: string, expected: Re
     await new Promise((resolve) => setTimeout(resolve, 400));
     return undefined;
   };
-  return waitFor(`${path} of ${what} to match ${expected}`, probe, 60);
+  return waitFor(`${path} of ${what} to match ${expected}`, probe);
 }
 
 export const object = (apiVersion: string, kind: string, name: string, rest: object = {}) => ({
