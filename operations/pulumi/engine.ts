@@ -13,6 +13,7 @@ import { CannotRun } from "../common/outcome";
 import { despiteEmptyAttrs, startPulumi } from "./commands";
 import { type EngineFinding, findingOf, noteOf, type Step, stepOf, withoutCredentials } from "./events";
 import { police, type Policing, type PolicyPack } from "./packs";
+import { temporaryFilesIn } from "./temporary-files";
 import { engineDefaults } from "./tuning";
 
 export type { PolicyPack };
@@ -108,10 +109,10 @@ async function runOnce(command: string[], request: EngineRequest): Promise<Engin
     const args = [...command, ...flags, "--json", "--color=never"];
     // Nothing may be awaited between this and listening to the signal.
     if (request.signal?.aborted) throw new Interrupted(`It was interrupted before stack ${request.stack}.`);
-    return await follow(args, { ...Object.fromEntries(files), ...policing.env }, request);
+    return await follow(args, { ...Object.fromEntries(files), ...policing.env, ...temporaryFilesIn(folder) }, request);
   } finally {
     policing?.close?.();
-    rmSync(folder, { recursive: true, force: true });
+    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   }
 }
 

@@ -1,10 +1,13 @@
 import assert from "node:assert/strict";
+import { mkdirSync, readdirSync } from "node:fs";
+import { join } from "node:path";
 import { packDirectory } from "../../../policy/config";
 import { previewStack } from "../../../operations/pulumi/engine";
 import { scratchProject } from "../support/project";
 
-/** Says in a note what it was started with. */
+/** Says in a note what it was started with, and leaves a temporary file. */
 const telling = `#!${process.execPath}
+if (process.env.TMPDIR) require("node:fs").writeFileSync(process.env.TMPDIR + "/kubeconfig1", "");
 const packs = process.argv.filter((flag) => flag.startsWith("--policy-pack=")).map((flag) => flag.split("/").at(-1));
 const { PULUMI_K8S_CLIENT_QPS: rate, PULUMI_K8S_CLIENT_BURST: burst } = process.env;
 console.log(JSON.stringify({ diagnosticEvent: { severity: "info", message: JSON.stringify({ packs, rate, burst }) } }));
@@ -27,6 +30,13 @@ describe("a run of the engine", () => {
 
   it("gets one relay for both packs, and a higher rate limit", async () => {
     assert.deepEqual(await startedWith({}), { packs: ["relay"], rate: "200", burst: "400" });
+  });
+
+  it("leaves no temporary file behind, such as the provider's copy of the kubeconfig", async () => {
+    const scratch = join(project.cwd, "scratch");
+    mkdirSync(scratch);
+    await startedWith({ TMPDIR: scratch });
+    assert.deepEqual(readdirSync(scratch), []);
   });
 
   it("keeps the caller's settings, and starts the packs if it may not look for the relay", async () => {
