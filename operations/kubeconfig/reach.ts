@@ -35,7 +35,10 @@ export interface TenantApi {
 async function dial(target: Management, tenant: ClusterRef, patience?: Patience, server?: string) {
   const id = `${tenant.namespace}/${tenant.name}`;
   const { kubeconfig } = await readKubeconfig(patience?.view ?? new LiveView(target.live), id, { server });
-  const options = { title: "The tenant", timeoutSeconds: server ? undefined : 5 };
+  const options = {
+    title: "The tenant",
+    timeoutSeconds: server ? undefined : Math.max(5, patience?.directSeconds ?? 0),
+  };
   const client = new LiveCluster(() => ({ kubeconfig: JSON.stringify(kubeconfig) }), options);
   const live = patience ? client.until(patience.signal) : client;
   const probe = patience && !server ? live.until(AbortSignal.timeout(1000 * patience.directSeconds)) : live;

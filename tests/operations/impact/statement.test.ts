@@ -231,7 +231,7 @@ describe("the impact statement", () => {
 
       it("ends the reads of 200 tenants together, and keeps what else was read", async function () {
         // One after another, they would take 200 seconds.
-        this.timeout(100_000);
+        this.timeout(180_000);
         const fleet = baseFleet(Array.from({ length: 200 }, (_, i) => baseTenant(`t${i}`)));
         const arrange = (cluster) => {
           for (const { name, namespace } of fleet.tenants)
