@@ -1,5 +1,8 @@
 /** A client for one etcd, whose memory does not grow with the data. No message here quotes a value. */
+import { isIP } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
+import { checkServerIdentity } from "node:tls";
+import type { ClientOptions } from "@grpc/grpc-js";
 import type { Etcd3, IOptions, IRangeResponse, IRequestOp } from "etcd3";
 import { ClusterError } from "./errors";
 import { requireLeases } from "./held-leases";
@@ -50,6 +53,23 @@ const endOf = (prefix: string) =>
 
 export const sizeOf = ({ name, value }: KeyChange): number => name.length + (value?.length ?? 0);
 
+/**
+ * TLS allows no address as a server's name, but grpc-js always sends a name and checks the certificate against it. So
+ * for an address it is given a name that cannot exist, and credentials that check the address instead.
+ */
+async function optionsForAddress({ endpoint, serverName, tls }: EtcdAddress): Promise<ClientOptions> {
+  const host = serverName ?? endpoint.replace(/^\[?(.*?)\]?:\d+$/, "$1");
+  if (!tls || !isIP(host)) return {};
+  const { Channel, credentials } = await import("@grpc/grpc-js");
+  const checking = credentials.createSsl(tls.rootCertificate, tls.privateKey, tls.certChain, {
+    checkServerIdentity: (_name, certificate) => checkServerIdentity(host, certificate),
+  });
+  return {
+    "grpc.ssl_target_name_override": "etcd.invalid",
+    channelFactoryOverride: (target, _credentials, options) => new Channel(target, checking, options),
+  };
+}
+
 export class Etcd {
   private constructor(
     private readonly client: Etcd3,
@@ -60,7 +80,8 @@ export class Etcd {
    * @param title How messages name it.
    * @throws ClusterError if it does not answer.
    */
-  static async connect({ endpoint, serverName, tls }: EtcdAddress, title: string): Promise<Etcd> {
+  static async connect(address: EtcdAddress, title: string): Promise<Etcd> {
+    const { endpoint, serverName, tls } = address;
     const { Etcd3 } = await import("etcd3");
     // The library's own retries would take a page that is too large for an outage.
     const once = { execute: (call: () => unknown) => call() } as never;
@@ -72,6 +93,7 @@ export class Etcd {
       grpcOptions: {
         "grpc.max_receive_message_length": page.mostBytes,
         ...(serverName && { "grpc.ssl_target_name_override": serverName, "grpc.enable_http_proxy": 0 }),
+        ...(await optionsForAddress(address)),
       },
     });
     const etcd = new Etcd(client, title);
