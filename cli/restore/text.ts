@@ -1,6 +1,6 @@
 import { amountOf } from "../../operations/backup/progress";
 import { counted } from "../../operations/common/outcome";
-import type { ArchiveSummary, RestoreReport } from "../../operations/restore/restore";
+import { type ArchiveSummary, describeOlder, type RestoreReport } from "../../operations/restore/restore";
 import { bullets } from "../change/command";
 import { printable } from "../text";
 
@@ -29,7 +29,7 @@ function workerLines({ returns, workers: { kept, replaced } }: RestoreReport): s
 }
 
 export function describeRestore(report: RestoreReport): string {
-  const { archive, resumed, objects, raise, earlier, files, warnings } = report;
+  const { archive, resumed, objects, raise, earlier, older, files, warnings } = report;
   return [
     describeArchive(archive),
     ...(resumed ? ["An earlier run did not finish, and this one goes on from there."] : []),
@@ -41,6 +41,7 @@ export function describeRestore(report: RestoreReport): string {
     ...workerLines(report),
     ...(raise ? [`The DataStore's revision is raised from ${raise.from} to ${raise.to}, by as many writes.`] : []),
     ...(earlier ? [printable(`The data that is overwritten is kept in ${earlier}.`)] : []),
+    ...describeOlder(older).map(printable),
     ...bullets(
       "These fleet files are written:",
       files.map(({ file }) => file),
@@ -50,8 +51,9 @@ export function describeRestore(report: RestoreReport): string {
   ].join("\n");
 }
 
-export function describeResult({ archive, earlier, files }: RestoreReport): string {
+export function describeResult({ archive, earlier, older, files }: RestoreReport): string {
   const undo = earlier ? ` To undo that, restore from ${earlier}.` : "";
   const commit = files.length > 0 ? ` Commit ${files.map(({ file }) => file).join(", ")}.` : "";
-  return printable(`${archive.tenant} is restored to how it was at ${archive.takenAt}.${undo}${commit}`);
+  const result = `${archive.tenant} is restored to how it was at ${archive.takenAt}.${undo}${commit}`;
+  return [result, ...describeOlder(older)].map(printable).join("\n");
 }

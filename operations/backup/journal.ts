@@ -3,6 +3,12 @@ import { kinds } from "../../components/base/kubernetes/kinds";
 import { type ClusterRef, manifest } from "../../components/base/kubernetes/manifest";
 import type { LiveCluster } from "../../components/live/cluster";
 
+/** An archive of data that a restore overwrites, and the machine that wrote it. */
+export interface SavedData {
+  readonly file: string;
+  readonly host: string;
+}
+
 export interface Journal {
   /** The archive's path, for messages. */
   readonly file: string;
@@ -13,7 +19,9 @@ export interface Journal {
   /** Whether the tenant was gone when the restore began. */
   readonly returns: boolean;
   /** The archive of the data that the tenant had before, and the machine that writes it while `stopping`. */
-  readonly earlier?: { readonly file: string; readonly host: string };
+  readonly earlier?: SavedData;
+  /** What unfinished restores saved before this one took over from them, oldest first. */
+  readonly older?: readonly SavedData[];
   /** The generation that replaces the workers, if they must be replaced. */
   readonly credentialsGeneration?: number;
 }

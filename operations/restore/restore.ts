@@ -4,7 +4,7 @@ import { tenantId } from "../../components/base/kubernetes/names";
 import { ClusterError } from "../../components/live/errors";
 import { Identity } from "../backup/age";
 import type { Totals } from "../backup/format";
-import type { Journal } from "../backup/journal";
+import type { Journal, SavedData } from "../backup/journal";
 import { Refused } from "../change/draft";
 import { atLeast, checkOptions } from "../common/options";
 import { CannotRun } from "../common/outcome";
@@ -59,6 +59,8 @@ export interface RestoreReport {
   readonly raise?: Raise;
   /** The archive of the data that is overwritten, if there is any. */
   readonly earlier?: string;
+  /** The archives that unfinished restores saved before `earlier`, oldest first. */
+  readonly older: readonly SavedData[];
   readonly files: readonly { readonly file: string; readonly text: string }[];
   readonly warnings: readonly string[];
   readonly done: boolean;
@@ -122,21 +124,31 @@ function reportOf(found: Survey, earlierFile: string): RestoreReport {
     workers: { kept: workers.filter((name) => !replaced.includes(name)), replaced },
     raise: writing?.raise,
     earlier: journal.stage === "stopping" && writing?.hasData ? earlierFile : journal.earlier?.file,
+    older: journal.older ?? [],
     files: found.draft.changes,
     warnings: found.warnings,
     done: false,
   };
 }
 
+/** One sentence for each archive. A later one holds what a restore had already overwritten, so the first matters most. */
+export const describeOlder = (older: readonly SavedData[]): string[] =>
+  older.map(({ file, host }, i) =>
+    i === 0
+      ? `The data from before the first unfinished restore is in ${file} on ${host}.`
+      : `The data that a later attempt found is in ${file} on ${host}.`,
+  );
+
 /** Says what state a restore that has stopped leaves the tenant in. */
 function unfinished(error: unknown, journal: Journal | undefined): unknown {
   const isExpected = error instanceof Refused || error instanceof CannotRun || error instanceof ClusterError;
   if (!journal || !isExpected) return error;
-  const { stage, returns, earlier } = journal;
+  const { stage, returns, earlier, older = [] } = journal;
   return new Refused([
     ...(error instanceof Refused ? error.reasons : [error.message]),
     `The restore is not finished${stage === "written" || returns ? "" : ", and the API servers stay stopped"}. Run it again.` +
       (earlier && stage !== "stopping" ? ` The tenant's earlier data is in ${earlier.file} on ${earlier.host}.` : ""),
+    ...describeOlder(older),
   ]);
 }
 

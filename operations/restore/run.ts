@@ -78,7 +78,7 @@ export class Restoration {
       await this.record({ ...journal, stage: "writing", earlier });
     } catch (error) {
       await this.servers?.release();
-      if (found && found.stage !== "stopping") await this.record(found);
+      if (found && (found.stage !== "stopping" || found.older)) await this.record(found);
       else {
         await closeJournal(this.live, this.tenant);
         this.journal = undefined;

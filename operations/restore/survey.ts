@@ -102,7 +102,8 @@ export function journalFor({ file, digest }: Archive, found: Journal | undefined
   const hasRunSince = found?.stage === "writing" && plane !== undefined && !isPausedByRestore(plane);
   const goesOn = found && (found.stage === "written" ? found.digest === digest : !hasRunSince);
   if (goesOn) return { ...found, file, digest, returns };
-  return { file, digest, returns, stage: "stopping", credentialsGeneration: found?.credentialsGeneration };
+  const older = found?.earlier ? [...(found.older ?? []), found.earlier] : found?.older;
+  return { file, digest, returns, stage: "stopping", older, credentialsGeneration: found?.credentialsGeneration };
 }
 
 /** An archive does not hold these Secrets, and without them the restore would stop after it has written the keys. */

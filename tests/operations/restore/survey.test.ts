@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { describeRestore, describeResult } from "../../../cli/restore/text";
 import { keys } from "../../../components/base/kubernetes/names";
 import { confirmReading, NeverRan } from "../../../operations/backup/confirm";
 import { ApiServers, pausedKey } from "../../../operations/restore/servers";
@@ -22,6 +23,26 @@ describe("a restore that was killed while it wrote", () => {
   it("saves the data again, and not over the first copy, if somebody has started the tenant since", () => {
     const { stage, earlier } = journalFor(archive, found, { metadata: {} });
     assert.deepEqual([stage, earlier], ["stopping", undefined]);
+  });
+
+  it("keeps track of each copy, however often the restore begins anew", () => {
+    const [second, running] = [{ file: "second.age", host: "i" }, { metadata: {} }];
+    const anew = journalFor(archive, found, running);
+    assert.deepEqual(anew.older, [found.earlier]);
+    assert.deepEqual(journalFor(archive, { ...anew, earlier: second }, running).older, [found.earlier]);
+    const written = { ...anew, stage: "written", earlier: second };
+    assert.deepEqual(journalFor({ file: "b.age", digest: "b" }, written, running).older, [found.earlier, second]);
+  });
+
+  it("names each copy before it begins and when it ends", () => {
+    const report = {
+      archive: { tenant: id, file: "a.age", keys: 1, bytes: 1 },
+      ...{ changes: [], objects: [], files: [], warnings: [], workers: { kept: [], replaced: [] } },
+      earlier: "third.age",
+      older: [found.earlier, { file: "second.age", host: "i" }],
+    };
+    for (const text of [describeRestore(report), describeResult(report)])
+      assert.match(text, /third\.age\.\n.* before the first .* earlier\.age on h\.\n.* second\.age on i\./);
   });
 });
 
