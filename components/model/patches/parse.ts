@@ -16,6 +16,13 @@ const headKeys = ["apiVersion", "kind", "name"];
 /** YAML allows 1024 characters in a key, and an escape takes six. */
 const longestKey = 1000;
 
+/** The first minor that reads a value in this form, where that came after the key itself. */
+function firstToRead(value: unknown, type: Type, path: Path): string | undefined {
+  if (type.is === "argument" && Array.isArray(value)) return "v1.13";
+  if (path.join(".") !== "provisioning.maxSize" || typeof value !== "string") return undefined;
+  return value.startsWith("-") ? "v1.13" : value.includes("%") ? "v1.12" : undefined;
+}
+
 const jsonPatchProblem =
   "This is a JSON patch (RFC 6902), which Talos cannot apply to a config of several documents. Write the part of the " +
   "config itself, like machine: {sysctls: {vm.swappiness: 10}}, and remove a key with $patch: delete.";
@@ -100,6 +107,8 @@ class DocumentReader {
     if (value === null) {
       return type.is === "any" ? null : this.refuse(path, "type", "This has no value. Give one, or $patch: delete.");
     }
+    const minor = firstToRead(value, type, path);
+    if (minor) this.needs.push({ path, minor });
     if (Array.isArray(value) && (type.is === "list" || type.is === "any" || type.is === "argument"))
       return this.list(value, typeIn(type, 0) ?? { is: "string" }, path);
     if (isData(value) && (type.is === "struct" || type.is === "map" || type.is === "any")) {

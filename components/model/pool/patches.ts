@@ -45,6 +45,14 @@ const rivals: Readonly<Record<string, readonly string[]>> = {
   KubeSpanConfig: ["network.kubespan"],
 };
 
+/** The two system volumes may be encrypted by their document or by the main one, but not by both. */
+function rivalsOf({ kind, name, body }: Patch, result: readonly Data[]): readonly string[] {
+  if (kind !== "VolumeConfig") return rivals[kind] ?? [];
+  const left = result.find((document) => document.kind === kind && document.name === name);
+  const isEncrypted = dig(body, "encryption") && dig(left, "encryption", "provider") === "luks2";
+  return isEncrypted ? [`systemDiskEncryption.${name!.toLowerCase()}`] : [];
+}
+
 /** Judges the kubelet's config as all patches leave it, and reports the conflicts in which this one has a part. */
 function checkKubelet({ body }: Patch, { cluster, version }: Pool, result: readonly Data[], report: Report): void {
   const [own, config] = [dig(body, ...kubeletConfigPath), dig(result[0], ...kubeletConfigPath)];
@@ -89,7 +97,7 @@ function checkPatch(patch: Patch, pool: Pool, result: readonly Data[], report: R
     report.at("kind").warn("patch", `${message} Add a DHCPv4Config for its first link.`);
   }
   const isKept = patch.body && result.some(({ kind }) => kind === patch.kind);
-  const rival = isKept && rivals[patch.kind]?.find((key) => dig(result[0], "machine", ...key.split(".")));
+  const rival = isKept && rivalsOf(patch, result).find((key) => dig(result[0], "machine", ...key.split(".")));
   if (!rival) return;
   const message = `Talos refuses a ${patch.kind} beside machine.${rival}. Patch that key instead, or delete it with $patch: delete.`;
   report.at("kind").error("patch", message);

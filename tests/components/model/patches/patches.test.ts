@@ -196,6 +196,36 @@ describe("talos.patches", () => {
     refuses(fleet, "tenants[0].nodeGroups.md0", /platform's talos\.patches\[0\]\.kind: Talos v1\.12\.6 .* v1\.13/);
   });
 
+  it("refuse a list of values for a flag before Talos 1.13", () => {
+    const path = "machine.kubelet.extraArgs.feature-gates";
+    const on = (version, value) => poolFleet({ talos: { version, patches: [nested(path, value)] } });
+    const gate = "ImageVolume=true";
+    refuses(on("v1.12.6", [gate]), `tenants[0].nodeGroups.md0.talos.patches[0].${path}`, /came with v1\.13/);
+    assert.ok(check(on("v1.12.6", gate)).fleet);
+    assert.ok(check(on("v1.13.6", [gate])).fleet);
+  });
+
+  it("refuse a volume's size in a form that the pool's Talos cannot read", () => {
+    const on = (version, maxSize) => {
+      const patches = [documentOf("VolumeConfig", { name: "EPHEMERAL", provisioning: { maxSize } })];
+      return poolFleet({ talos: { version, patches } }, {}, { version: "v1.34" });
+    };
+    const path = "tenants[0].nodeGroups.md0.talos.patches[0].provisioning.maxSize";
+    refuses(on("v1.11.5", "80%"), path, /came with v1\.12/);
+    refuses(on("v1.12.6", "-5GB"), path, /came with v1\.13/);
+    for (const fleet of [on("v1.11.5", "9GB"), on("v1.12.6", "80%"), on("v1.13.6", "-5%")])
+      assert.ok(check(fleet).fleet);
+  });
+
+  it("refuse a system volume that both its document and the main one encrypt", () => {
+    const encryption = { provider: "luks2", keys: [{ slot: 0, nodeID: {} }] };
+    const volume = (name, rest) => documentOf("VolumeConfig", { name, ...rest });
+    const main = nested("machine.systemDiskEncryption.ephemeral", encryption);
+    refuses(patched(volume("EPHEMERAL", { encryption }), main), at(".kind"), /systemDiskEncryption\.ephemeral/);
+    assert.ok(check(patched(volume("STATE", { encryption }), main)).fleet);
+    assert.ok(check(patched(volume("EPHEMERAL", { provisioning: { maxSize: "9GB" } }), main)).fleet);
+  });
+
   it("refuse what Talos protects in the kubelet, and more than they may hold", () => {
     const path = "machine.kubelet.extraConfig.authentication";
     refuses(
