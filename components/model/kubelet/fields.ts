@@ -4,6 +4,7 @@
  */
 import * as z from "zod";
 import * as field from "../../base/checks/fields";
+import { show } from "../../base/checks/problems";
 import { refusedKeys } from "../../base/checks/shape";
 import { formatDuration, parseDuration } from "../../base/values/duration";
 
@@ -12,10 +13,27 @@ const goDuration = field.matching(
   "a duration. Write a number and its unit, like 100ms, 90s or 168h",
 );
 
-const duration = field.text(goDuration).overwrite((given) => {
-  const whole = parseDuration(given);
-  return whole === undefined ? given : formatDuration(whole);
-});
+const durationBy = (rule: field.TextRule) =>
+  field.text(rule).overwrite((given) => {
+    const whole = parseDuration(given);
+    return whole === undefined ? given : formatDuration(whole);
+  });
+
+const duration = durationBy(goDuration);
+
+const nanosecondsIn: Readonly<Record<string, number>> = { ns: 1, us: 1e3, ms: 1e6, s: 1e9, m: 60e9, h: 3600e9 };
+
+const nanoseconds = (given: string) =>
+  [...given.matchAll(/([\d.]+)([a-z]+)/g)].reduce((sum, [, n, unit]) => sum + Number(n) * nanosecondsIn[unit!]!, 0);
+
+function durationWithin(least: string, most?: string) {
+  const remedy = most ? `Give from ${least} to ${most}` : `Give at least ${least}`;
+  const fits = (length: number) => length >= nanoseconds(least) && (!most || length <= nanoseconds(most));
+  return durationBy(
+    (given) =>
+      goDuration(given) ?? (fits(nanoseconds(given)) ? undefined : `No kubelet starts with ${show(given)}. ${remedy}.`),
+  ).optional();
+}
 
 const text = z.string();
 const count = z
@@ -91,7 +109,7 @@ export const kubeletFieldsSchema = z
     ),
     ...each(
       count,
-      `containerLogMaxWorkers eventBurst eventRecordQPS kubeAPIBurst kubeAPIQPS
+      `eventBurst eventRecordQPS kubeAPIBurst kubeAPIQPS
       maxOpenFiles nodeLeaseDurationSeconds podsPerCore registryBurst registryPullQPS`,
     ),
     ...each(count.max(65535), "healthzPort readOnlyPort"),
@@ -105,19 +123,21 @@ export const kubeletFieldsSchema = z
       "evictionMaxPodGracePeriod nodeStatusMaxImages podPidsLimit",
     ),
     containerLogMaxFiles: count.min(2).optional(),
-    maxParallelImagePulls: count.min(1).optional(),
+    ...each(count.min(1), "containerLogMaxWorkers maxParallelImagePulls"),
     oomScoreAdj: z.int().min(-1000).max(1000).optional(),
     memoryThrottlingFactor: z.number().gt(0).max(1).optional(),
     ...each(
       duration,
-      `containerLogMonitorInterval cpuCFSQuotaPeriod cpuManagerReconcilePeriod evictionPressureTransitionPeriod
+      `cpuManagerReconcilePeriod evictionPressureTransitionPeriod
       fileCheckFrequency httpCheckFrequency imageMaximumGCAge imageMinimumGCAge nodeStatusReportFrequency
       nodeStatusUpdateFrequency runtimeRequestTimeout shutdownGracePeriod shutdownGracePeriodCriticalPods
       streamingConnectionIdleTimeout syncFrequency volumeStatsAggPeriod`,
     ),
+    containerLogMonitorInterval: durationWithin("3s"),
+    cpuCFSQuotaPeriod: durationWithin("1ms", "1s"),
     ...each(
       text,
-      `address cgroupDriver contentType healthzBindAddress imagePullCredentialsVerificationPolicy imageServiceEndpoint
+      `address cgroupDriver contentType healthzBindAddress imageServiceEndpoint
       kubeReservedCgroup podLogsDir reservedSystemCPUs showHiddenMetricsForVersion systemReservedCgroup tlsCertFile
       tlsPrivateKeyFile volumePluginDir`,
     ),
@@ -125,6 +145,12 @@ export const kubeletFieldsSchema = z
     configMapAndSecretChangeDetectionStrategy: choice("Get", "Cache", "Watch"),
     cpuManagerPolicy: choice("none", "static"),
     hairpinMode: choice("promiscuous-bridge", "hairpin-veth", "none"),
+    imagePullCredentialsVerificationPolicy: choice(
+      "NeverVerify",
+      "NeverVerifyPreloadedImages",
+      "NeverVerifyAllowlistedImages",
+      "AlwaysVerify",
+    ),
     memoryManagerPolicy: choice("None", "Static"),
     tlsMinVersion: choice("VersionTLS10", "VersionTLS11", "VersionTLS12", "VersionTLS13"),
     topologyManagerPolicy: choice("none", "best-effort", "restricted", "single-numa-node"),
@@ -140,7 +166,7 @@ export const kubeletFieldsSchema = z
     evictionSoft: thresholds("evictionSoftMemory"),
     evictionSoftGracePeriod: section(each(duration, signals)),
     evictionMinimumReclaim: section(each(amount, signals)),
-    crashLoopBackOff: section(each(duration, "maxContainerRestartPeriod")),
+    crashLoopBackOff: section({ maxContainerRestartPeriod: durationWithin("1s", "5m") }),
     logging: section({
       format: choice("json", "text"),
       flushFrequency: duration.optional(),
