@@ -41,9 +41,16 @@ const proxyUrl: field.TextRule = (value) => {
 
 const isIPv6Range = (text: string) => text.includes(":") && isAddress(text.replace(/\/(\d\d?|1[01]\d|12[0-8])$/, ""));
 
+/** Go never matches an address against a name, so a part of an address, such as `10.0` or `.0.1`, is of no use. */
+function isDestination(text: string): boolean {
+  const host = text.replace(/:\d{1,5}$/, "");
+  if (/^\[.*:.*\]$/.test(host)) return host !== text && isAddress(host.slice(1, -1));
+  return /^(\*?\.)?[\w-]+(\.[\w-]+)*$/.test(host) && (/[a-z]/i.test(host) || isAddress(host));
+}
+
 /** Go passes over an entry that it cannot read, and the traffic then goes to the proxy. */
 const exception: field.TextRule = (value) =>
-  /^(\*|(\*?\.)?[\w-]+(\.[\w-]+)*(:\d{1,5})?)$/.test(value) || isIPv4Range(value) || isIPv6Range(value)
+  value === "*" || isDestination(value) || isIPv4Range(value) || isIPv6Range(value)
     ? undefined
     : `${show(value)} is not a host, a domain or a range. Write one in each item, like .example.org or 10.0.0.0/8.`;
 

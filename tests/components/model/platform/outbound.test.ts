@@ -62,6 +62,14 @@ describe("a worker's proxy, time servers, CAs and logins", () => {
     );
   });
 
+  it("take in noProxy only what Go can match", () => {
+    const fleet = (...noProxy) => fleetOf({ proxy: { https: url, noProxy } });
+    const read = ["*", "*.a.test", "a.test:5000", "10.0.0.1", "10.0.0.1:5000", "fd00::1", "[fd00::1]:5000"];
+    assert.deepEqual(check(fleet(...read)).problems, []);
+    for (const entry of ["192.168.1", "*.168.1.1", "10.0.0.256", "10.0.0.01", "[fd00::1]"])
+      refuses(fleet(entry), "tenants[0].proxy.noProxy[0]", /10\.0\.0\.0\/8/);
+  });
+
   it("refuse a password in a file without quoting it, and other mistakes", () => {
     for (const [tenant, path, message] of [
       [{ proxy: { https: "http://a:hunter2@proxy.test" } }, "proxy.https", /proxy\.credentials/],
