@@ -108,11 +108,10 @@ export function hibernation(lab) {
     assert.match(message, /has stopped the workers of seasonal\/shop-md0, but not the control plane/);
   });
 
-  test.step("starts the workers again when that is called off, and deletes a hibernated tenant", async () => {
-    await write({}).up();
+  test.step("starts the workers again when that is called off", async () => {
+    // A deletion takes its patience from state, so `gone` stays until this update has replaced the 1s above.
+    await write({ gone: true }).up();
     assert.deepEqual(await sizes("shop"), awake(2));
-    for (const kind of ["Cluster", "KamajiControlPlane", "MachineDeployment", "HelmRelease", "Deployment"])
-      assert.deepEqual(await own(kind, "gone"), [], kind);
     await lab.settled(namespace, "shop-md0", 2);
   });
 
@@ -143,6 +142,11 @@ export function hibernation(lab) {
     assert.deepEqual([await sizes("shop"), await workers("shop"), await nodes()], [asleep, [], []]);
     await eventually(() => assert.rejects(inShop.get(kinds.ConfigMap, orders)));
     await eventually(async () => assert.deepEqual((await status("shop")).problems, []));
+  });
+
+  test.step("has deleted a hibernated tenant in the same update", async () => {
+    for (const kind of ["Cluster", "KamajiControlPlane", "MachineDeployment", "HelmRelease", "Deployment"])
+      assert.deepEqual(await own(kind, "gone"), [], kind);
   });
 
   test.step("backs a hibernated tenant up", async () => {
