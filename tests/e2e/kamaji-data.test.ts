@@ -21,7 +21,7 @@ describe("the simulated Kamaji and a tenant's data", function () {
     eventually(async () => {
       const { kubernetesResources, storage } = (await inner()).status;
       assert.deepEqual([kubernetesResources.version.status, storage.dataStoreName], [status, dataStore]);
-    }, 90);
+    });
   const change = (spec) => lab.patch("KamajiControlPlane", NAMESPACE, "acme", { spec });
   const annotate = (annotations) => lab.patch("TenantControlPlane", NAMESPACE, "acme", { metadata: { annotations } });
   const inTenant = (...args) => lab.kubectl(["--kubeconfig", admin, ...args]);
@@ -54,8 +54,11 @@ describe("the simulated Kamaji and a tenant's data", function () {
 
   test.step("leaves a paused tenant's Deployment to others, and then takes it back", async () => {
     await annotate({ "kamaji.clastix.io/paused": "" });
-    await lab.patch("Deployment", NAMESPACE, "acme", { spec: { replicas: 0 } });
-    await eventually(async () => assert.ok(!(await lab.get("Deployment", NAMESPACE, "acme")).status.replicas));
+    await eventually(async () => {
+      // Until Kamaji has seen the pause, it puts the number back.
+      await lab.patch("Deployment", NAMESPACE, "acme", { spec: { replicas: 0 } });
+      assert.ok(!(await lab.get("Deployment", NAMESPACE, "acme")).status.replicas);
+    });
     assert.notEqual((await inTenant("get", "--raw", "/api")).status, 0);
     await becomes("Ready");
     await annotate({ "kamaji.clastix.io/paused": null });
