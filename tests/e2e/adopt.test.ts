@@ -245,12 +245,15 @@ describeWith("oracle", "adopt, from Cozystack's chart", function (oracle) {
 
   test.step("finishes after being killed, with every UID, Secret, template and worker as it was", async () => {
     const args = ["adopt", "--stack", stack.name, "--yes", ...talosTenants.map(idOf)];
+    // This holds the command open, so that the kill cannot come too late.
+    await lab.sandbox.setFault({ kind: "helm-release-stuck", namespace: groups.namespace, name: groups.name });
     const first = stack.cli(...args);
     await whileRunning(first, async () =>
       assert.ok((await lab.get("Cluster", groups.namespace, groups.name)).metadata.annotations["talos-fleet/owner"]),
     );
     await killCommand(first);
     assert.deepEqual((await lab.get("HelmRelease", groups.namespace, groups.name)).metadata.labels ?? {}, {});
+    await lab.sandbox.clearFaults();
 
     // The engine outlives the command for a moment, and holds the stack's lock until it ends.
     const result = await eventually(async () => {
