@@ -206,7 +206,8 @@ describe("rollout, on the real engine and Cluster API", function () {
     const metadata = { namespace, name: "full" };
     await lab.create({ apiVersion: "v1", kind: "ResourceQuota", metadata, spec: { hard: { pods: "0" } } });
     try {
-      const { summary, problems } = await unpreviewed({ once: true, retry: true });
+      // A quota that is not read in time holds no wave back.
+      const { summary, problems } = await unpreviewed({ once: true, retry: true, impactSeconds: 300 });
       assert.deepEqual([summary[0], await moved()], ["remedy scout halted", []]);
       assert.match(problems[0].message, /does not fit.\ntenants\/scout: ResourceQuota full has 0 of 0 left of pods/);
     } finally {

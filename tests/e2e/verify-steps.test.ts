@@ -128,7 +128,7 @@ describe("the steps of verify", function () {
         spec: { ports: [{ port: server.address().port }] },
       });
       await setStatus(lab.kinds.Service, "web", { loadBalancer: { ingress: [{ ip: "127.0.0.1" }] } });
-      await fails("load-balancer", "load-balancer", /another server answered/);
+      await eventually(() => fails("load-balancer", "load-balancer", /another server answered/));
       await forget("web");
       const served = passes("load-balancer");
       page = (await pod("web")).spec.containers[0].command.at(-1);

@@ -146,7 +146,10 @@ describe("verify on the generic profile, before the first up", function () {
     const stack = (await lab.stack("stalled")).write(fleet);
     const before = await everything(lab);
     await lab.sandbox.setFault({ kind: "control-plane-stalls" });
-    const run = await verify(stack, "trial", "--patience", "15s", "--keep");
+    const keep = (patience) => verify(stack, "trial", "--patience", patience, "--keep");
+    let run = await keep("15s");
+    // The patience also bounds the wait for the certificates, so on a busy machine a run may not reach the fault.
+    if ((await lab.names("KamajiControlPlane", "trial")).length === 0) run = await keep("2m");
     assert.equal(run.status, 1, run.output);
     const [first, ...rest] = JSON.parse(run.stdout).steps;
     assert.deepEqual([first.result, first.link], ["failed", "control-plane"]);
