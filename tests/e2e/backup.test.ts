@@ -198,7 +198,8 @@ describe("a production control plane, and its backup and restore", function () {
     assert.ok(Number((await assertRestored()).resourceVersion) > seen);
     assert.equal(await client().get(kinds.ConfigMap, { ...orders, name: "later" }), undefined);
     assert.equal(await inEtcd((etcd) => etcd.count(`${prefix}zz.example.org/`)), 0);
-    assert.ok(await client({ token: tokens.bootstrapToken }).request("GET", "/api"));
+    // The API server looks the token up in a cache, and Cluster API has only just sent it.
+    await eventually(async () => assert.ok(await client({ token: tokens.bootstrapToken }).request("GET", "/api")));
     const uids = (list) => list.map(({ metadata }) => metadata.uid);
     assert.deepEqual([uids(await client().list(kinds.Node)), await workers()], [uids(nodes), machines]);
 

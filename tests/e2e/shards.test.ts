@@ -218,21 +218,19 @@ describe("a sharded fleet", function () {
 
   describeWith("crds-stock", "the operator's resources", (folder) => {
     test.step("pass the API server's strict check against the real CRD", async () => {
-      for (const args of [
-        ["apply", "--server-side", "-f", join(folder, "stacks.pulumi.com.yaml")],
-        ["wait", "--for=condition=Established", "--timeout=120s", "crd/stacks.pulumi.com"],
-      ]) {
-        const { status, output } = await lab.kubectl(args);
-        assert.equal(status, 0, output);
-      }
+      const installed = await lab.kubectl(["apply", "--server-side", "-f", join(folder, "stacks.pulumi.com.yaml")]);
+      assert.equal(installed.status, 0, installed.output);
       const strictly = (items) =>
         lab.kubectl(["create", "--dry-run=server", "--validate=strict", "-f", "-"], toYaml(...items));
       tenant("acme", { shard: "the-longest-name-allowed" });
       const source = ["--repo", "https://git.example.org/fleet", "--commit", "a".repeat(40), "--repo-dir", "infra"];
       const flags = ["--namespace", "default", "--backend", "s3://state", "--git-secret", "git"];
       const objects = await cli(0, "operator", ...source, ...flags);
-      const accepted = await strictly(objects);
-      assert.equal(accepted.status, 0, accepted.output);
+      // A new kind is served and listed only some time after its CRD is stored.
+      await eventually(async () => {
+        const accepted = await strictly(objects);
+        assert.equal(accepted.status, 0, accepted.output);
+      });
       const stack = objects.at(-1);
       const misspelt = await strictly([{ ...stack, spec: { ...stack.spec, prerequisite: [] } }]);
       assert.match(misspelt.stderr, /unknown field "spec.prerequisite"/);
