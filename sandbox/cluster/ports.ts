@@ -1,4 +1,5 @@
 import { randomInt } from "node:crypto";
+import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { createServer, type AddressInfo, type Server } from "node:net";
 
@@ -7,20 +8,21 @@ export async function listenOnLoopback(server: Server, port = 0): Promise<number
   return (server.address() as AddressInfo).port;
 }
 
-const handedOut = new Set<number>();
-
-/** A free port for another program. It lies below the ephemeral range, so no outgoing connection takes it meanwhile. */
-export async function freePort(): Promise<number> {
+/**
+ * A free TCP port for another program. It lies below the ephemeral range, so no outgoing connection takes it meanwhile.
+ * This process keeps the UDP port of that number, so no sandbox picks it while the program starts or is down.
+ */
+export async function freePort(pick = () => randomInt(12_000, 32_000)): Promise<number> {
   for (;;) {
-    const port = randomInt(12_000, 32_000);
-    if (handedOut.has(port)) continue;
-    handedOut.add(port);
-    const probe = createServer();
+    const port = pick();
+    const [claim, probe] = [createSocket("udp4").unref(), createServer()];
     try {
+      await once(claim.bind(port, "127.0.0.1"), "listening");
       await listenOnLoopback(probe, port);
       await once(probe.close(), "close");
       return port;
     } catch (error) {
+      claim.close();
       if ((error as NodeJS.ErrnoException).code !== "EADDRINUSE") throw error;
     }
   }
