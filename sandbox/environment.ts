@@ -31,6 +31,13 @@ export function prepareEnvironment({ dir, tools }: Settings): void {
   }
 }
 
+/** Makes a temporary folder that goes with the sandbox. Pulumi's Kubernetes provider leaves copies of its kubeconfig. */
+export function temporaryFolder(dir: string): string {
+  const folder = join(layout(dir).run, "tmp");
+  mkdirSync(folder, { recursive: true });
+  return folder;
+}
+
 /** The variables that aim pulumi, kubectl and talosctl at a sandbox, and away from the user's own files. */
 export function variables({ dir, passphrase }: Settings): Record<string, string> {
   const files = layout(dir);

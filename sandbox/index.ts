@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { liveAddress, send, type Address } from "./control";
-import { variables } from "./environment";
+import { temporaryFolder, variables } from "./environment";
 import type { Fault, FaultKind } from "./faults";
 import { launch, readSettings, shutDown } from "./lifecycle";
 import { partsOf, type Parts } from "./parts";
@@ -105,7 +105,11 @@ function handle(dir: string, address: Address): Sandbox {
     profile: settings.profile,
     kubeconfig: layout(dir).kubeconfig,
     context: CONTEXT,
-    env: { ...(Object.fromEntries(inherited) as Record<string, string>), ...variables(settings) },
+    env: {
+      ...(Object.fromEntries(inherited) as Record<string, string>),
+      ...variables(settings),
+      TMPDIR: temporaryFolder(dir),
+    },
     parts: partsOf(settings),
     tenantKubeconfig: (namespace, name) => send(address, "tenantKubeconfig", namespace, name),
     addDataStore: (name) => send(address, "addDataStore", name),
