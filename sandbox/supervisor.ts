@@ -64,7 +64,7 @@ void serveCommands(settings.dir, {
   async tenantKubeconfig(namespace, name) {
     const { tenants } = await started;
     const what = `an API server for ${namespace}/${name} (this sandbox runs at most ${settings.tenantApis})`;
-    return waitFor(what, () => tenants.find(namespace, name)?.server?.kubeconfig, settings.tenantApis > 0 ? 60 : 0);
+    return waitFor(what, () => tenants.find(namespace, name)?.server?.kubeconfig, settings.tenantApis > 0 ? 180 : 0);
   },
   async addDataStore(name) {
     const { dataStores, apiServer } = (await started).cluster;

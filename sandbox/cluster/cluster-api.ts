@@ -48,6 +48,8 @@ export async function startClusterApi(settings: Settings, admin: Client, ca: Ide
     const webhooks = configuration.webhooks.map((hook) => ({
       ...hook,
       clientConfig: clientConfig(hook.clientConfig.service.path),
+      // The most that is allowed. A write fails if a busy machine keeps the manager from answering in time.
+      timeoutSeconds: 30,
     }));
     await admin.create({ ...configuration, webhooks });
   }

@@ -35,7 +35,8 @@ export async function eventually(check, seconds = 180) {
     try {
       return await check();
     } catch (error) {
-      if (Date.now() > deadline) throw error;
+      // After a pause of this process, what the check saw may be old.
+      if (began >= deadline) throw error;
       await sleep(Math.min(Math.max(500, 3 * (Date.now() - began)), 3000));
     }
   }
