@@ -6,7 +6,6 @@ import { join } from "node:path";
 import { KubeConfig } from "@kubernetes/client-node";
 import { load } from "js-yaml";
 import { kinds } from "../../../components/base/kubernetes/kinds";
-import { LiveCluster } from "../../../components/live/cluster";
 import { templatesOf } from "../../../components/live/objects";
 import { blocksOf, readGuards } from "../../../operations/impact/budgets";
 import { chargeOf, noDemand } from "../../../operations/impact/demand";
@@ -14,19 +13,18 @@ import { podAmounts } from "../../../operations/impact/hosts";
 import { quotaAnswer, quotaRoom } from "../../../operations/impact/quota";
 import { Reads } from "../../../operations/impact/reads";
 import { readImpact } from "../../../operations/impact/statement";
-import { reachTenant } from "../../../operations/kubeconfig/reach";
 import { listenOnLoopback } from "../../../sandbox/cluster/ports";
 import { startPortForwardingKubelet } from "../../../sandbox/stand-ins/port-forward";
 import { projectRoot } from "../../support/shared-data";
+import { patientClient } from "../support/lab";
 import { eventually } from "../support/run";
 
 const namespace = "tenant-acme";
-const acme = { namespace, name: "acme" };
 const ready = { conditions: [{ type: "Ready", status: "True" }] };
 const running = { phase: "Running", ...ready };
 
 const adminOf = (lab) => ({ live: lab.live, kubeconfig: lab.sandbox.kubeconfig });
-const tenantOf = async (lab) => (await reachTenant(adminOf(lab), acme)).live;
+const tenantOf = async (lab) => patientClient(await lab.sandbox.tenantKubeconfig(namespace, "acme"));
 
 /** No controller here writes the status of these kinds. */
 async function put(live, kind, metadata, { status, ...rest }) {
@@ -99,7 +97,7 @@ async function accountIn(lab, name) {
   config.loadFromFile(lab.sandbox.kubeconfig);
   config.users = [{ name: config.getCurrentUser().name, token: status.token }];
   const kubeconfig = config.exportConfig();
-  return { kubeconfig, live: new LiveCluster(() => ({ kubeconfig })) };
+  return { kubeconfig, live: patientClient(kubeconfig) };
 }
 
 /** Gives acme's API server a second name, whose own address drops every connection, and whose Service leads there. */
@@ -230,7 +228,8 @@ export function impactSteps(lab, test) {
           metadata: { name: "p" },
           spec,
         });
-        await (verdict === "fine" ? made : assert.rejects(made, /exceeded quota/));
+        if (verdict === "fine") assert.ok(await made);
+        else await assert.rejects(made, /exceeded quota/);
       });
       return verdict;
     });

@@ -15,6 +15,9 @@ process.env.NODE_OPTIONS ??= "--max-semi-space-size=64";
 
 let described = false;
 
+/** A request that times out is sent again, and a second create fails if the first got through. So this one waits long. */
+export const patientClient = (kubeconfig) => new LiveCluster(() => ({ kubeconfig }), { timeoutSeconds: 120 });
+
 /** A sandbox for one suite, with ways to look into it. Kinds are named by their `kind`. */
 class Lab {
   dir;
@@ -26,7 +29,7 @@ class Lab {
     this.dir = mkdtempSync(join(tmpdir(), "talos-fleet-"));
     this.sandbox = await startSandbox({ dir: this.dir, ...options });
     this.sandbox.env.NODE_OPTIONS += ` --require ${JSON.stringify(join(__dirname, "quick-start.cjs"))}`;
-    this.live = new LiveCluster(() => ({ kubeconfig: this.sandbox.kubeconfig }));
+    this.live = patientClient(this.sandbox.kubeconfig);
     this.kinds = {
       ...kinds,
       ...clusterApis.v1beta2.kinds,
@@ -77,6 +80,8 @@ class Lab {
         [status?.observedGeneration, status?.replicas, status?.upToDateReplicas, status?.availableReplicas],
         [metadata.generation, replicas, replicas, replicas],
       );
+      // As a roll begins, the old workers still count as up to date. This count is of the newest MachineSet alone.
+      assert.equal(status.deprecated?.v1beta1?.updatedReplicas ?? 0, replicas);
     }, 300);
   }
 }
