@@ -7,8 +7,7 @@ import { toYaml } from "../../components/base/kubernetes/manifest";
 import { platform } from "../support/fleets";
 import { projectRoot } from "../support/shared-data";
 
-describe("diff", function () {
-  this.timeout(120_000);
+describe("diff", () => {
   let dir, repository, scratch;
   const fleet = "stacks/prod é";
   const identity = ["-c", "user.name=test", "-c", "user.email=test@example.test", "-c", "commit.gpgSign=false"];

@@ -97,8 +97,11 @@ describe("a fleet on the real engine", function () {
     const { spec } = await lab.get("HelmRelease", "tenant-acme", "acme-cilium");
     const metadata = { name: "new", namespace: "tenant-acme", labels: { [key]: "tenants" } };
     const release = JSON.stringify({ ...lab.kinds.HelmRelease, metadata, spec });
-    const created = await lab.kubectl(["create", "--dry-run=server", "--validate=false", "-o=json", "-f=-"], release);
-    assert.equal(shardOf(JSON.parse(created.stdout)), "shard0");
+    // The API server passes over this webhook if it is slow.
+    await eventually(async () => {
+      const created = await lab.kubectl(["create", "--dry-run=server", "--validate=false", "-o=json", "-f=-"], release);
+      assert.equal(shardOf(JSON.parse(created.stdout)), "shard0");
+    });
   });
 
   test.step("changes nothing on a second up, nor on one after a refresh", async () => {

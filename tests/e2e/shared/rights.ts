@@ -50,7 +50,7 @@ export function rights(lab) {
       // The authoriser learns of a new binding a moment after it is stored.
       eventually(async () => {
         assert.deepEqual(await allWrongAnswers(tenant), []);
-      }, 10));
+      }));
   }
 
   test.step("would be refused under the roles of Cozystack's chart", async () => {
@@ -74,6 +74,6 @@ export function rights(lab) {
         "acme-kcsi: GET volumesnapshots 403",
         "acme-kcsi: GET volumesnapshotclasses 403",
       ]);
-    }, 10);
+    });
   });
 }

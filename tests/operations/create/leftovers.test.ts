@@ -27,8 +27,7 @@ describe("an update without checkpoints", () => {
   const stepOf = (kind) => steps.find(({ after }) => after.inputs.kind === kind);
   const withStep = (step, more) => steps.map((each) => (each === step ? { ...step, ...more } : each));
 
-  before(async function () {
-    this.timeout(120_000);
+  before(async () => {
     ({ fleet, steps } = await firstSteps(data));
     intent = intentOf(steps, fleet, "the files");
   });

@@ -19,7 +19,7 @@ const metadata = { op: "create", urn: "urn:pulumi:dev::p::" + type + "::notes", 
 emit({ resourcePreEvent: { metadata } });
 if (command === "up" && fs.existsSync("hold")) {
   let left = Number(fs.readFileSync("hold", "utf8"));
-  const alive = setTimeout(() => {}, 20000);
+  const alive = setTimeout(() => {}, 240000);
   process.exitCode = 255;
   process.on("SIGINT", () => {
     note("SIGINT");

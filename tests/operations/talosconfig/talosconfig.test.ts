@@ -95,7 +95,6 @@ describe("a tenant's talosconfig", () => {
   it("lets the real talosctl log in to a server that trusts only the tenant's CA", async function () {
     const talosctl = findCondaProgram("talosctl");
     if (!talosctl) this.skip();
-    this.timeout(120_000);
     addWorker("acme-web-a", internal("127.0.0.1"));
     const home = write({ talosconfig: await make({ role: "os:operator" }) });
     const call = (...args) =>

@@ -99,7 +99,6 @@ const fleetWith = (patches) => poolFleet({ talos: { ...base, patches } });
 const isAccepted = (patches) => check(fleetWith(patches)).fleet !== undefined;
 
 describe("the real talosctl", function () {
-  this.timeout(120_000);
   const program = findCondaProgram("talosctl");
   const write = scratchFolder();
   let folder;
