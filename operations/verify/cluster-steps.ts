@@ -10,7 +10,7 @@ import type { Update } from "./stack";
 import { reachTenant } from "../kubeconfig/reach";
 import type { PoolName } from "./throwaway";
 import type { Look, Trial } from "./trial";
-import { hindrance, pod, start } from "./workloads";
+import { hindrance, pod, remove, start } from "./workloads";
 
 export function requireSuccess({ errors }: Update, link: VerifyLink): void {
   if (errors.length === 0) return;
@@ -91,7 +91,7 @@ export async function scale(trial: Trial): Promise<string> {
     };
   });
   const machine = await trial.until(() => soleWorker(trial, "spare"));
-  await trial.inside.delete(pending, pending.metadata);
+  await remove(trial, pending);
   return `A pending pod grew pool spare from zero, and Node ${machine.node?.name} is Ready.`;
 }
 

@@ -7,7 +7,7 @@ import { tenantDomain } from "../../components/base/kubernetes/names";
 import { substrateOf } from "../../components/model/substrate";
 import { type Obstacle, StepFailed } from "./model";
 import type { Trial } from "./trial";
-import { claim, hindrance, loadBalancer, pod, start, webPort } from "./workloads";
+import { claim, hindrance, loadBalancer, pod, remove, start, webPort } from "./workloads";
 
 /** Starts a pod and waits for a phase. `misbehaves` is what it means if the pod runs and does not get there. */
 async function runPod(trial: Trial, object: Manifest, phase: "Running" | "Succeeded", misbehaves: Obstacle) {
@@ -51,7 +51,7 @@ export async function volume(trial: Trial): Promise<string> {
   const writer = job("writer", 'echo "$0" > /data/proof && sync');
   await start(trial, claim);
   await runPod(trial, writer, "Succeeded", failure("A pod could not write to its volume."));
-  await trial.inside.delete(writer, writer.metadata);
+  await remove(trial, writer);
   await trial.until(async () =>
     (await trial.inside.get(kinds.Pod, writer.metadata))
       ? failure("The pod that wrote to the volume was deleted, but has not gone.")

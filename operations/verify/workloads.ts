@@ -66,6 +66,11 @@ export async function start(trial: Trial, object: Manifest): Promise<void> {
   });
 }
 
+/** Starts the deletion, and tries again while the tenant does not answer. */
+export async function remove(trial: Trial, object: Manifest): Promise<void> {
+  await trial.until(async () => ({ found: await trial.inside.delete(object, object.metadata) }));
+}
+
 /** Why a pod has not started, in the words of the scheduler or the kubelet, to end a sentence with. */
 export function hindrance(live: LiveObject<Pod> | undefined): string {
   const scheduled = conditionOf(live, "PodScheduled");
