@@ -28,7 +28,7 @@ function sampleOf(schema) {
   if (def.type === "array") return [sampleOf(def.element)];
   if (def.type === "record")
     return unwrap(def.valueType)._zod.def.type === "unknown" ? {} : { memory: sampleOf(def.valueType) };
-  const candidates = [true, 0.5, 2, 65536, "word", "5s", "10Mi", "10.0.0.1", ...Object.values(def.entries ?? {})];
+  const candidates = [true, 0.5, 2, 65536, "word", "5s", "1s", "10Mi", "10.0.0.1", ...Object.values(def.entries ?? {})];
   return candidates.find((value) => schema.safeParse(value).success);
 }
 
